@@ -1,0 +1,58 @@
+// Builds everything that ships into dist/: the bundles, the native parts and the C grammar.
+import { build } from 'esbuild';
+import { execa } from 'execa';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+
+const require = createRequire(import.meta.url);
+process.chdir(path.join(import.meta.dirname, '..'));
+
+const BUNDLES = { cli: 'server/src/cli/main.ts' };
+const NATIVE_PARTS = ['ordeal-launcher'];
+const GRAMMAR_FILES = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-sitter-c.wasm'];
+
+// Replaces rather than overwrites, because a running program may have the old file mapped.
+function install(from) {
+  const to = path.join('dist', path.basename(from));
+  if (fs.existsSync(to) && fs.readFileSync(to).equals(fs.readFileSync(from))) return;
+  fs.rmSync(to, { force: true });
+  fs.copyFileSync(from, to);
+}
+
+async function buildNative() {
+  const gyp = (...args) =>
+    execa(process.execPath, [require.resolve('node-gyp/bin/node-gyp.js'), '--loglevel=error', ...args], {
+      stderr: 'inherit',
+    });
+  const recipe = [fs.readFileSync('binding.gyp'), ...fs.readdirSync('native', { recursive: true }).sort()].join('\n');
+  const stamp = 'build/recipe.txt';
+  if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== recipe) {
+    await gyp('configure');
+    fs.writeFileSync(stamp, recipe);
+  }
+  await gyp('build', '--jobs', 'max');
+  for (const part of NATIVE_PARTS) install(path.join('build/Release', part));
+}
+
+async function buildBundles() {
+  await build({
+    entryPoints: BUNDLES,
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    external: ['vscode'],
+    define: { 'import.meta.url': '__moduleUrl' },
+    banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    sourcemap: true,
+    logLevel: 'warning',
+  });
+  fs.chmodSync('dist/cli.js', 0o755);
+  for (const file of GRAMMAR_FILES) install(require.resolve(file));
+}
+
+fs.mkdirSync('dist', { recursive: true });
+await Promise.all([buildNative(), buildBundles()]);
