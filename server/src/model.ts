@@ -69,6 +69,8 @@ export interface Finding {
   related: Step[];
   /** Names of the scenarios, or of the tortured functions, that show it. */
   scenarios: string[];
+  /** For a leak, the most blocks that one run lost. */
+  blocks?: number;
   /** The end of what the program had printed. */
   output?: string;
   /** A contract comment that would state the precondition, to go above `line`. */
