@@ -28,7 +28,10 @@ async function buildNative() {
   const recipe = [fs.readFileSync('binding.gyp'), ...fs.readdirSync('native', { recursive: true }).sort()].join('\n');
   const stamp = 'build/recipe.txt';
   if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== recipe) {
-    await gyp('configure');
+    // Node's headers usually lie beside it; node-gyp would download them all the same.
+    const nodeFolder = path.join(process.execPath, '../..');
+    const hasHeaders = fs.existsSync(path.join(nodeFolder, 'include/node/node_api.h'));
+    await gyp('configure', ...(hasHeaders ? [`--nodedir=${nodeFolder}`] : []));
     fs.writeFileSync(stamp, recipe);
   }
   await gyp('build', '--jobs', 'max');

@@ -1,0 +1,51 @@
+// What `npm test` checks before the tests. A check gives its command, or says what it lacks.
+import fs from 'node:fs';
+import path from 'node:path';
+import { findTools, PORTABLE_COMPILERS, SCRIPT_LINTERS } from './conda.mjs';
+import { isInstalled, root } from './project.mjs';
+
+// Other versions lay code out differently, and add checks.
+const CLANG_FORMAT = 'clang-format-14';
+const CLANG_TIDY = 'clang-tidy-14';
+const FROM_CONDA = 'the tools that `node scripts/install-ci-tools.mjs` installs';
+
+const filesIn = (folder, pattern) =>
+  fs
+    .readdirSync(path.join(root, folder), { recursive: true })
+    .filter((file) => pattern.test(file))
+    .map((file) => path.join(folder, file));
+
+const using = async (tool, command) => ((await isInstalled(tool)) ? { command } : { lacks: tool });
+
+function clangTidy(pattern, flags) {
+  const sources = filesIn('native', pattern);
+  const common = ['-D_GNU_SOURCE', '-Inative/shared'];
+  return using(CLANG_TIDY, [CLANG_TIDY, '--quiet', '--warnings-as-errors=*', ...sources, '--', ...common, ...flags]);
+}
+
+function scriptLinter(name, args) {
+  const prefix = findTools(SCRIPT_LINTERS);
+  if (!prefix) return { lacks: FROM_CONDA };
+  const bin = path.join(prefix, 'bin');
+  return { command: [path.join(bin, name), ...args(bin)] };
+}
+
+export async function listChecks(releaseVsix) {
+  return {
+    types: { command: ['tsc'] },
+    eslint: { command: ['eslint', '--max-warnings=0'] },
+    prettier: { command: ['prettier', '--check', '--log-level=warn', '.'] },
+    'clang-format': await using(CLANG_FORMAT, [
+      CLANG_FORMAT,
+      '--dry-run',
+      '-Werror',
+      ...filesIn('native', /\.(c|cc|cpp|h)$/),
+    ]),
+    'clang-tidy': await clangTidy(/\.c$/, ['-std=gnu11']),
+    shellcheck: scriptLinter('shellcheck', () => ['.ci/run', ...filesIn('scripts', /\.sh$/)]),
+    'arm64 build': await using('aarch64-linux-gnu-g++', [process.execPath, 'scripts/check-arm64.mjs']),
+    'release build': findTools(PORTABLE_COMPILERS)
+      ? { command: [process.execPath, 'scripts/release.mjs', releaseVsix] }
+      : { lacks: FROM_CONDA },
+  };
+}
