@@ -79,7 +79,8 @@ export interface Finding {
 
 /** Something the user should know that is no finding. */
 export interface Notice {
-  code: 'usage' | 'limit' | 'lost' | 'blind-spot' | 'no-debug-info' | 'bad-comment' | 'unconfined' | 'build';
+  code:
+    'usage' | 'limit' | 'lost' | 'blind-spot' | 'no-debug-info' | 'bad-comment' | 'unconfined' | 'build' | 'baseline';
   message: string;
   location?: Location;
   suggestion?: Finding['suggestion'];
@@ -141,6 +142,10 @@ export interface Report {
   points: { total: number; tried: number };
   timings: { buildMs: number; runMs: number; totalMs: number };
   findings: Finding[];
+  /** Without its findings the verdict would be `incomplete`. A baseline or a merge needs to know. */
+  incomplete?: boolean;
+  /** Findings that a baseline accepts. They are not in `findings`, and do not count towards the verdict. */
+  accepted?: Finding[];
   plainRuns: PlainRun[];
   denied: Denial[];
   notices: Notice[];
