@@ -4,8 +4,11 @@ import { version } from '../../../package.json';
 import { requireSupportedPlatform } from '../platform';
 import { errorReport } from '../report/verdict';
 import { UserError } from '../user-error';
+import { addLspCommand } from './lsp';
+import { addMergeCommand } from './merge';
 import { requestedFormat } from './options';
 import { printReport } from './print';
+import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
 
 function failureOf(error: unknown): UserError {
@@ -31,13 +34,16 @@ async function main(words: string[]): Promise<void> {
     .configureOutput({ outputError: () => {} })
     .hook('preAction', () => requireSupportedPlatform());
   addRunCommand(ordeal, programArgs);
+  addReplayCommand(ordeal);
+  addMergeCommand(ordeal);
+  addLspCommand(ordeal);
 
   try {
     await ordeal.parseAsync(own, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     if (error instanceof CommanderError && error.code === 'commander.help') process.exitCode = 2;
-    else printReport(errorReport(failureOf(error).failure), { format: requestedFormat(own) });
+    else printReport(errorReport(failureOf(error).failure), requestedFormat(own));
   }
 }
 

@@ -3,16 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Report } from '../model';
 import { printableJson } from '../report/printable';
+import { renderSarif, type SourceRoot } from '../report/sarif';
 import { renderText } from '../report/text';
 import type { Detail, TextStyle } from '../report/text-style';
 import { EXIT_STATUS } from '../report/verdict';
+import { nearestFolderWith } from './files';
 import type { Format } from './options';
 
-export interface PrintOptions {
-  format: Format;
+export interface Setting {
   detail?: Detail;
-  /** Without it, the text report shows no source lines and no way to replay. */
+  /** Without it, paths are left as they are and no source line is shown. */
   workspace?: string;
+  replayable?: boolean;
 }
 
 function sourceLines(file: string): string[] {
@@ -23,14 +25,19 @@ function sourceLines(file: string): string[] {
   }
 }
 
-export function textStyle(stream: NodeJS.WriteStream, { detail, workspace }: Omit<PrintOptions, 'format'>): TextStyle {
+export function textStyle(stream: NodeJS.WriteStream, { detail, workspace, replayable }: Setting): TextStyle {
   const sources = new Map<string, string[]>();
   return {
     colour: stream.isTTY === true && stream.hasColors(),
     detail: detail ?? 'normal',
-    replayable: workspace !== undefined,
+    replayable: replayable ?? false,
     // Terminals and editors open paths from the current folder.
-    displayPath: (file) => (workspace === undefined ? file : path.relative('.', path.resolve(workspace, file)) || '.'),
+    displayPath(file) {
+      if (workspace === undefined) return file;
+      const absolute = path.resolve(workspace, file);
+      const relative = path.relative('.', absolute) || '.';
+      return relative.startsWith('../') && absolute.length < relative.length ? absolute : relative;
+    },
     sourceLine({ file, line }) {
       if (workspace === undefined || line < 1) return undefined;
       if (!sources.has(file)) sources.set(file, sourceLines(path.resolve(workspace, file)));
@@ -39,12 +46,22 @@ export function textStyle(stream: NodeJS.WriteStream, { detail, workspace }: Omi
   };
 }
 
-export function printReport(report: Report, options: PrintOptions): void {
+/** Code-scanning services look for paths from the repository's root. */
+function sourceRoot(workspace: string): SourceRoot {
+  const folder = nearestFolderWith('.git', workspace) ?? workspace;
+  return { folder, workspace: path.relative(folder, workspace) };
+}
+
+export function printReport(report: Report, format: Format, setting: Setting = {}): void {
   process.exitCode = EXIT_STATUS[report.verdict];
-  if (options.format === 'text') {
+  if (format === 'text') {
     const stream = report.verdict === 'error' ? process.stderr : process.stdout;
-    stream.write(renderText(report, textStyle(stream, options)));
+    stream.write(renderText(report, textStyle(stream, setting)));
     return;
   }
-  process.stdout.write(printableJson(report));
+  const { workspace } = setting;
+  const root = format === 'sarif' && workspace !== undefined ? sourceRoot(workspace) : undefined;
+  process.stdout.write(printableJson(format === 'json' ? report : renderSarif(report, root)));
+  // Standard output is usually on its way to a file, and the cause of the exit status would go unseen.
+  if (report.verdict === 'error') process.stderr.write(renderText(report, textStyle(process.stderr, setting)));
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { FAMILIES, type Family, type Shard, type TortureRequest } from '../model';
 import { UserError } from '../user-error';
-import { attempt, readUserFile } from './files';
+import { attempt, holds, nearestFolderWith, readUserFile } from './files';
 import { numberParser, parseFamilies } from './options';
 
 export interface RequestOptions {
@@ -60,10 +60,6 @@ export function addRequestOptions(command: Command): Command {
     .addOption(new Option('--strategy <name>').choices(['rollback', 'fork', 'replay']).hideHelp());
 }
 
-function holds(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== '..';
-}
-
 function commonFolder(files: string[]): string {
   let folder = path.dirname(files[0]!);
   while (!files.every((file) => holds(folder, file))) folder = path.dirname(folder);
@@ -72,10 +68,8 @@ function commonFolder(files: string[]): string {
 
 function workspaceOfFiles(files: string[]): string {
   const common = commonFolder(files);
-  for (let folder = common; ; folder = path.dirname(folder)) {
-    if (fs.existsSync(path.join(folder, 'ordeal.json'))) return folder;
-    if (folder === path.dirname(folder)) break;
-  }
+  const configured = nearestFolderWith('ordeal.json', common);
+  if (configured !== undefined) return configured;
   // Sources are built in a copy of the workspace, so it has to hold them. An executable may lie anywhere.
   const sourcesLieOutside = !holds(process.cwd(), common) && files.some((file) => /\.[ch]$/.test(file));
   return sourcesLieOutside ? common : process.cwd();

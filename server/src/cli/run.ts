@@ -1,32 +1,27 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { interruptible } from './interrupt';
-import { type Format, formatOption, parseShard } from './options';
-import { printReport } from './print';
+import { parseShard } from './options';
 import { ProgressDisplay } from './progress';
+import { rememberRequest } from './remembered';
+import { addReportOptions, prepareReporting, type ReportOptions } from './reporting';
 import { addRequestOptions, makeRequest, type RequestOptions } from './request';
 
-interface RunOptions extends RequestOptions {
-  format: Format;
-  quiet?: true;
-  verbose?: true;
-}
+type RunOptions = RequestOptions & ReportOptions;
 
 async function run(paths: string[], options: RunOptions, programArgs: string[] | undefined): Promise<void> {
+  const print = await prepareReporting(options);
   const request = await makeRequest(paths, options, programArgs);
   const { torture } = await import('../torture');
   const display = options.quiet ? undefined : new ProgressDisplay(process.stderr);
   const report = await interruptible((signal) =>
     torture(request, { signal, onFinding: display?.onFinding, onProgress: display?.onProgress }),
   ).finally(() => display?.stop());
-  const detail = options.quiet ? 'quiet' : options.verbose ? 'verbose' : 'normal';
-  printReport(report, { format: options.format, detail, workspace: request.workspace });
+  const ids = report.findings.map(({ id }) => id);
+  print(report, { workspace: request.workspace, replayable: rememberRequest(request, ids) });
 }
 
 export function addRunCommand(ordeal: Command, programArgs: string[] | undefined): void {
-  addRequestOptions(ordeal.command('run').description('build a program, and make its calls fail in turn'))
-    .option('--shard <i/n>', 'one share of the points, for a CI matrix', parseShard)
-    .addOption(formatOption())
-    .addOption(new Option('-q, --quiet', 'print findings only').conflicts('verbose'))
-    .option('-v, --verbose', "add the program's own output, and every stack")
-    .action((paths: string[], options: RunOptions) => run(paths, options, programArgs));
+  const command = ordeal.command('run').description('build a program, and make its calls fail in turn');
+  addRequestOptions(command).option('--shard <i/n>', 'one share of the points, for a CI matrix', parseShard);
+  addReportOptions(command).action((paths: string[], options: RunOptions) => run(paths, options, programArgs));
 }

@@ -12,11 +12,9 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (found) => (found < '\x80' ? `\\x${hex(found, 2)}` : `\\u${hex(found, 4)}`));
 }
 
-/** The lines of a program's or a tool's output. Tabs stay. */
-export function printableLines(text: string): string[] {
-  const lines = text.split(/\r?\n/);
-  if (lines.at(-1) === '') lines.pop();
-  return lines.map((line) => line.split('\t').map(printable).join('\t'));
+/** A program's or a tool's output, in which tabs and line breaks stay. */
+export function printableOutput(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/[^\t\n]+/g, printable);
 }
 
 /** JSON that is safe on a terminal too: `JSON.stringify` lets DEL, the C1 controls and direction marks through. */

@@ -1,19 +1,12 @@
 // One finding: the fault, then the chain of causes in the order in which they happened.
 import type { Finding, Frame, Location, Step, Trigger } from '../model';
 import { excerpt } from './excerpt';
+import { sameLine, sameStack, untoldTriggers } from './story';
 import { headline, paint, place, quoted, type TextStyle } from './text-style';
 import { counted } from './words';
 
 const BRIEF_FRAMES = 4;
 const BRIEF_TRIGGERS = 3;
-
-function sameLine(a: Location | undefined, b: Location | undefined): boolean {
-  return a?.file === b?.file && a?.line === b?.line;
-}
-
-function sameStack(a: Frame[], b: Frame[]): boolean {
-  return a.length === b.length && a.every((frame, index) => sameLine(frame, b[index]));
-}
 
 function aside(style: TextStyle, text: string): string {
   return paint(style, 'faint', `  ${text}`);
@@ -44,11 +37,8 @@ function triggerLine(style: TextStyle, { call, stack, persistent }: Trigger): st
   return `also when ${call} ${persistent ? 'keeps failing' : 'fails'}${where}`;
 }
 
-/** The failed calls that lead to the finding, besides the one that its story tells of. */
-function otherTriggerLines(style: TextStyle, { triggers, related }: Finding): string[] {
-  const told = related.filter((step) => step.role === 'failed');
-  const others = triggers.filter((trigger) => !told.some((step) => sameStack(step.stack, trigger.stack)));
-  const lines = [...new Set(others.map((trigger) => triggerLine(style, trigger)))];
+function otherTriggerLines(style: TextStyle, finding: Finding): string[] {
+  const lines = [...new Set(untoldTriggers(finding).map((trigger) => triggerLine(style, trigger)))];
   if (style.detail === 'verbose' || lines.length <= BRIEF_TRIGGERS + 1) return lines;
   return [...lines.slice(0, BRIEF_TRIGGERS), `and after ${counted(lines.length - BRIEF_TRIGGERS, 'more failed call')}`];
 }

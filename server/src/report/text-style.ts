@@ -1,6 +1,6 @@
 // The building blocks of the text report. Each makes the text that it is given printable.
 import type { Location } from '../model';
-import { printable, printableLines } from './printable';
+import { printable, printableOutput } from './printable';
 
 export type Detail = 'quiet' | 'normal' | 'verbose';
 
@@ -44,5 +44,6 @@ export function headline(style: TextStyle, location: Location | undefined, label
 export function quoted(style: TextStyle, title: string, output: string | undefined): string[] {
   if (!output) return [];
   const bar = paint(style, 'faint', '    |');
-  return [paint(style, 'faint', `  ${title}:`), ...printableLines(output).map((line) => `${bar} ${line}`)];
+  const lines = printableOutput(output).replace(/\n$/, '').split('\n');
+  return [paint(style, 'faint', `  ${title}:`), ...lines.map((line) => `${bar} ${line}`)];
 }

@@ -4,7 +4,8 @@ import { excerpt } from './excerpt';
 import { printable } from './printable';
 import { findingLines, suggestionLines } from './text-finding';
 import { headline, paint, quoted, type TextStyle, type Tone } from './text-style';
-import { counted, duration } from './words';
+import { isIncomplete } from './verdict';
+import { counted, denialSentence, duration, skipSentence } from './words';
 
 const BRIEF_ITEMS = 10;
 const SEVERITY_NOUNS: [Severity, string][] = [
@@ -35,12 +36,8 @@ function failureLines(style: TextStyle, { message, problems, command, output, ch
 }
 
 function noteLines(style: TextStyle, { notices, denied, skipped }: Report): string[] {
-  const denials = denied.map(({ call, subject }) =>
-    headline(style, undefined, 'note', `Confinement denied ${call}${subject && ` of ${subject}`}`),
-  );
-  const skips = skipped.map((skip) =>
-    headline(style, skip.location, 'note', `${skip.function} was skipped: ${skip.reason}`),
-  );
+  const denials = denied.map((denial) => headline(style, undefined, 'note', denialSentence(denial)));
+  const skips = skipped.map((skip) => headline(style, skip.location, 'note', skipSentence(skip)));
   return [
     ...notices.flatMap(({ location, message, suggestion }) => [
       headline(style, location, 'note', message),
@@ -67,9 +64,10 @@ function outcome(report: Report): [Tone, string] {
     const count = report.findings.filter((finding) => finding.severity === severity).length;
     return count > 0 ? [counted(count, noun)] : [];
   });
-  if (report.verdict === 'findings') return ['error', counts.join(', ')];
+  if (report.accepted?.length) counts.push(`${report.accepted.length} accepted by the baseline`);
   if (report.verdict === 'clean') return ['good', ['clean', ...counts].join(', ')];
-  return ['warning', ['incomplete', ...counts].join(', ')];
+  const words = isIncomplete(report) ? ['incomplete', ...counts] : counts;
+  return [report.verdict === 'findings' ? 'error' : 'warning', words.join(', ')];
 }
 
 function totals(runs: PlainRun[]): string {

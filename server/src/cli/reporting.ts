@@ -1,0 +1,65 @@
+// What `run` and `merge` do with a report: the format, the detail and the baseline.
+import { type Command, Option } from 'commander';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Report } from '../model';
+import { applyBaseline, type Baseline, isWhole, makeBaseline } from '../report/baseline';
+import { printableJson } from '../report/printable';
+import { counted } from '../report/words';
+import { attempt, readJsonFile } from './files';
+import { type Format, formatOption } from './options';
+import { printReport, type Setting } from './print';
+
+export interface ReportOptions {
+  format: Format;
+  quiet?: true;
+  verbose?: true;
+  baseline?: string;
+  writeBaseline?: string;
+}
+
+const WRITE_CURE = 'Name a file in a folder that you may write in.';
+
+export function addReportOptions(command: Command): Command {
+  return command
+    .addOption(formatOption())
+    .addOption(new Option('-q, --quiet', 'print findings only').conflicts('verbose'))
+    .option('-v, --verbose', "add the program's own output, and whole stacks")
+    .option('--baseline <file>', 'fail only on findings that this file does not list')
+    .addOption(
+      new Option('--write-baseline <file>', 'accept every finding, and list them in this file').conflicts([
+        'baseline',
+        'shard',
+      ]),
+    );
+}
+
+async function readBaseline(file: string): Promise<Baseline> {
+  const { baselineSchema } = await import('../report/schemas');
+  return readJsonFile(file, 'baseline', baselineSchema, 'Make one with --write-baseline.');
+}
+
+function writeBaseline(report: Report, file: string): Report {
+  const told = (told: Report, message: string): Report => ({
+    ...told,
+    notices: [...told.notices, { code: 'baseline', message }],
+  });
+  if (!isWhole(report)) return told(report, `${file} was not written, because not everything was tested.`);
+  const baseline = makeBaseline(report);
+  attempt(`write ${file}`, WRITE_CURE, () => fs.writeFileSync(file, printableJson(baseline)));
+  return told(applyBaseline(report, baseline), `${file} now lists ${counted(baseline.findings.length, 'finding')}.`);
+}
+
+/** Checks the options' files at once, not after a long run, and gives the function that prints the report. */
+export async function prepareReporting(options: ReportOptions): Promise<(report: Report, setting: Setting) => void> {
+  const baseline = options.baseline === undefined ? undefined : await readBaseline(options.baseline);
+  const target = options.writeBaseline;
+  if (target !== undefined)
+    attempt(`write ${target}`, WRITE_CURE, () => fs.accessSync(path.dirname(target), fs.constants.W_OK));
+  const detail = options.quiet ? 'quiet' : options.verbose ? 'verbose' : 'normal';
+  return (report, setting) => {
+    if (baseline) report = applyBaseline(report, baseline);
+    if (target !== undefined) report = writeBaseline(report, target);
+    printReport(report, options.format, { ...setting, detail });
+  };
+}
