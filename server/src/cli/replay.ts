@@ -53,7 +53,7 @@ async function runDebugger(replay: Replay): Promise<void> {
     buffer: false,
     reject: false,
   });
-  relay(running.stdio[PROGRAM_OUTPUT_FD] as Readable, process.stdout);
+  relay(running.stdio[PROGRAM_OUTPUT_FD], process.stdout);
   // Ctrl-C is meant for gdb.
   const ignore = (): void => {};
   process.on('SIGINT', ignore);
