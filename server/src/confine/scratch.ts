@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export interface Scratch {
+  /** A real path, with no symbolic link in it. */
+  path: string;
+  remove(): void;
+}
+
+// ordeal-<pid namespace>-<pid>-<start time>-<random>
+const SCRATCH_NAME = /^ordeal-(\d+)-(\d+)-(\d+)-\w{6}$/;
+const FOREIGN_LIFETIME_MS = 24 * 60 * 60 * 1000;
+const sweptFolders = new Set<string>();
+
+/** Tells a process from a later one with the same pid. Undefined once it has ended. */
+function startTime(pid: string): string | undefined {
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : fields[19];
+  } catch {
+    return undefined;
+  }
+}
+
+function unlockFolders(folder: Buffer): void {
+  fs.chmodSync(folder, 0o700);
+  for (const name of fs.readdirSync(folder, 'buffer')) {
+    const child = Buffer.concat([folder, Buffer.from(path.sep), name]);
+    if (fs.lstatSync(child).isDirectory()) unlockFolders(child);
+  }
+}
+
+/** Removes a file or folder, even if a program took away the permission to. Links are not followed. */
+export function removeTree(target: string): void {
+  try {
+    fs.rmSync(target, { recursive: true, force: true });
+  } catch (error) {
+    if (!fs.lstatSync(target).isDirectory()) throw error;
+    unlockFolders(Buffer.from(target));
+    fs.rmSync(target, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function sweep(parent: string, ownNamespace: string): void {
+  for (const name of fs.readdirSync(parent)) {
+    const [, namespace, pid, started] = SCRATCH_NAME.exec(name) ?? [];
+    if (!pid) continue;
+    const folder = path.join(parent, name);
+    try {
+      const stat = fs.lstatSync(folder);
+      // An owner in another container cannot be looked up, so only age tells.
+      const stale =
+        namespace === ownNamespace ? startTime(pid) !== started : Date.now() - stat.mtimeMs > FOREIGN_LIFETIME_MS;
+      if (stale && stat.isDirectory() && stat.uid === process.getuid?.()) removeTree(folder);
+    } catch {
+      // Another Ordeal is sweeping it too.
+    }
+  }
+}
+
+/** Makes a private temporary folder. The first call also removes those whose owners have died. */
+export function makeScratch(): Scratch {
+  const parent = fs.realpathSync(os.tmpdir());
+  const namespace = String(fs.statSync('/proc/self/ns/pid').ino);
+  if (!sweptFolders.has(parent)) sweep(parent, namespace);
+  sweptFolders.add(parent);
+  const folder = fs.mkdtempSync(path.join(parent, `ordeal-${namespace}-${process.pid}-${startTime('self')}-`));
+  return { path: folder, remove: () => removeTree(folder) };
+}
