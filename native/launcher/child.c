@@ -98,12 +98,12 @@ struct child start_child(bool own_group) {
     static _Alignas(16) char stack[64 * 1024];
     if (options.cwd && chdir(options.cwd) < 0) fail("Cannot enter %s: %s.", options.cwd, strerror(errno));
     if (options.preload && setenv("LD_PRELOAD", options.preload, 1) < 0) fail_call("setenv");
-    if (!options.unconfined && !landlock_abi()) refuse_if_kernel_cannot_confine();
+    if (!options.unconfined) refuse_if_kernel_cannot_confine(0);
     struct start start = {.own_group = own_group, .ruleset = options.unconfined ? -1 : make_ruleset(), .listener = -1};
     pid_t pid = clone(run_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &start);
     if (pid < 0) fail_call("clone");
     if (start.failed_call) {
-        if (!options.unconfined) refuse_if_kernel_cannot_confine();
+        if (strcmp(start.failed_call, "seccomp") == 0) refuse_if_kernel_cannot_confine(start.error);
         errno = start.error;
         fail_call(start.failed_call);
     }

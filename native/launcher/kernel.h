@@ -1,9 +1,20 @@
 // Kernel interfaces that are newer than the oldest headers we build with.
 #pragma once
+#include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+
+#if defined(__x86_64__)
+#define NATIVE_ARCHITECTURE AUDIT_ARCH_X86_64
+#elif defined(__aarch64__)
+#define NATIVE_ARCHITECTURE AUDIT_ARCH_AARCH64
+#else
+#error "The launcher supports x86-64 and arm64."
+#endif
+
+enum { IOPRIO_OF_PROCESS = 1, OPEN_RESOLVE_IN_ROOT = 0x10 };
 
 // From 424 on, every architecture numbers its calls alike.
 enum {
@@ -63,3 +74,15 @@ struct notification_descriptor {
 #define FILTER_FLAG_NEW_LISTENER (1U << 3)
 #define FILTER_FLAG_TSYNC_ESRCH (1U << 4)
 #define FILTER_FLAG_WAIT_KILLABLE_RECV (1U << 5)
+
+struct open_request {
+    uint64_t flags, mode, resolve;
+};
+
+struct scheduling {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_ns, deadline, period;
+};

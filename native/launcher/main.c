@@ -1,11 +1,13 @@
 // Runs one command confined, supervises it, and ends everything that it started. See docs/confinement.md.
 #include "channel.h"
 #include "child.h"
+#include "ipc.h"
 #include "kernel.h"
 #include "options.h"
 #include "probe.h"
 #include "report.h"
 #include "resources.h"
+#include "supervisor.h"
 #include "tree.h"
 #include <poll.h>
 #include <signal.h>
@@ -75,7 +77,10 @@ static int supervise(struct child child, pid_t owner, int cancelled, int childre
     while (getppid() == owner && !waits[WAIT_OWNER].revents) {
         if (poll(waits, WAIT_COUNT, enforce_limits()) <= 0) continue;
         if (waits[WAIT_CANCELLED].revents) return EXIT_SIGNAL_BASE + take_signal(cancelled);
-        if (waits[WAIT_LISTENER].revents & POLLHUP) waits[WAIT_LISTENER].fd = -1;
+        if (waits[WAIT_LISTENER].revents & POLLIN)
+            serve_call(child.listener);
+        else if (waits[WAIT_LISTENER].revents)
+            waits[WAIT_LISTENER].fd = -1;
         if (waits[WAIT_CHILDREN].revents) {
             take_signal(children);
             int status = reap_children(child.pid);
@@ -108,10 +113,14 @@ int main(int argc, char **argv) {
     open_channel();
 
     struct child child = start_child(terminal < 0);
-    if (child.listener < 0) note_impure();
+    if (child.listener < 0)
+        note_impure();
+    else
+        prepare_to_serve(child.listener);
     int status = supervise(child, owner, cancelled, children);
 
     end_tree();
+    remove_ipc_objects();
     check_file_sizes();
     if (terminal >= 0) reclaim_terminal(terminal);
     return status;

@@ -2,4 +2,6 @@
 #pragma once
 
 void print_probe(void);
-void refuse_if_kernel_cannot_confine(void);
+
+// `notification_error` is the errno from installing the filter; 0 if that worked or is yet to be tried.
+void refuse_if_kernel_cannot_confine(int notification_error);

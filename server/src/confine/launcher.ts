@@ -48,6 +48,8 @@ export interface KernelSupport {
 
 const LAUNCHER = asset('ordeal-launcher');
 const RECORD = /([^\0]*)\0([^\0]*)\0([^\0]*)\0/gy;
+// A name that is not UTF-8 cannot be given as a string, so its folder stands for it.
+const FROM_UNDECODABLE_NAME = /\/[^/]*\uFFFD.*/s;
 
 function launcherFlags(confinement: Confinement, options: LaunchOptions): string[] {
   return [
@@ -74,7 +76,7 @@ export function parseSupervisorReport(bytes: Uint8Array): SupervisorReport {
     if (seen.has(record)) continue;
     seen.add(record);
     if (kind === 'denied') report.denied.push({ call, subject });
-    else if (kind === 'touched') report.touched.push(subject);
+    else if (kind === 'touched') report.touched.push(subject.replace(FROM_UNDECODABLE_NAME, ''));
     else if (kind === 'limit') report.limits.push(subject);
     else if (kind === 'failure') report.failure = subject;
   }
