@@ -43,6 +43,11 @@ export async function listChecks(releaseVsix) {
     ]),
     'clang-tidy': await clangTidy(/\.c$/, ['-std=gnu11']),
     shellcheck: scriptLinter('shellcheck', () => ['.ci/run', ...filesIn('scripts', /\.sh$/)]),
+    actionlint: scriptLinter('actionlint', (bin) => [
+      `-shellcheck=${path.join(bin, 'shellcheck')}`,
+      ...filesIn('.github/workflows', /\.yml$/),
+      'docs/ordeal-workflow.yml',
+    ]),
     'arm64 build': await using('aarch64-linux-gnu-g++', [process.execPath, 'scripts/check-arm64.mjs']),
     'release build': findTools(PORTABLE_COMPILERS)
       ? { command: [process.execPath, 'scripts/release.mjs', releaseVsix] }
