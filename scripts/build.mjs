@@ -4,6 +4,8 @@ import { execa } from 'execa';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { licencesOf } from './lib/licences.mjs';
+import { fail, isInstalled } from './lib/project.mjs';
 
 const require = createRequire(import.meta.url);
 process.chdir(path.join(import.meta.dirname, '..'));
@@ -20,7 +22,16 @@ function install(from) {
   fs.copyFileSync(from, to);
 }
 
+async function requireBuildTools() {
+  const tools = [process.env.CC ?? 'cc', process.env.CXX ?? 'g++', 'make', process.env.PYTHON ?? 'python3'];
+  const cure = 'on Debian and Ubuntu: apt install build-essential python3';
+  for (const [tool] of tools.map((command) => command.split(' ')))
+    if (!(await isInstalled(tool))) fail(`Building Ordeal needs ${tool}, which is not on PATH. Install it (${cure}).`);
+}
+
 async function buildNative() {
+  // The bundles alone are enough to tell the user where Ordeal runs.
+  if (!process.report.getReport().header.glibcVersionRuntime) return;
   const gyp = (...args) =>
     execa(process.execPath, [require.resolve('node-gyp/bin/node-gyp.js'), '--loglevel=error', ...args], {
       stderr: 'inherit',
@@ -28,6 +39,7 @@ async function buildNative() {
   const recipe = [fs.readFileSync('binding.gyp'), ...fs.readdirSync('native', { recursive: true }).sort()].join('\n');
   const stamp = 'build/recipe.txt';
   if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== recipe) {
+    await requireBuildTools();
     // Node's headers usually lie beside it; node-gyp would download them all the same.
     const nodeFolder = path.join(process.execPath, '../..');
     const hasHeaders = fs.existsSync(path.join(nodeFolder, 'include/node/node_api.h'));
@@ -39,7 +51,7 @@ async function buildNative() {
 }
 
 async function buildBundles() {
-  await build({
+  const { metafile } = await build({
     entryPoints: BUNDLES,
     outdir: 'dist',
     bundle: true,
@@ -51,10 +63,16 @@ async function buildBundles() {
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
     sourcemap: true,
+    metafile: true,
     logLevel: 'warning',
   });
   fs.chmodSync('dist/cli.js', 0o755);
   for (const file of GRAMMAR_FILES) install(require.resolve(file));
+  const borrowed = [
+    ...Object.keys(metafile.inputs),
+    ...[...GRAMMAR_FILES, 'node-addon-api'].map((file) => require.resolve(file)),
+  ];
+  fs.writeFileSync('dist/third-party-licences.txt', licencesOf(borrowed));
 }
 
 fs.mkdirSync('dist', { recursive: true });

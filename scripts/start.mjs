@@ -5,11 +5,11 @@ import { fail, manifest, root, run } from './lib/project.mjs';
 const EXAMPLE = 'test-fixtures/cases/core/matrix-rows.c';
 const FOUND_BUGS = 1;
 
-await run(process.execPath, ['scripts/package.mjs'], { stdout: 'ignore' });
 console.log(`This example has bugs on purpose.\n\n$ ordeal run ${EXAMPLE}\n`);
 const { exitCode } = await run(process.execPath, [manifest.bin.ordeal, 'run', EXAMPLE], { reject: false });
 if (exitCode !== FOUND_BUGS) fail(`\nThe example did not run as it should. Try: node ${manifest.bin.ordeal} doctor`);
 
+await run(process.execPath, ['scripts/package.mjs'], { stdout: 'ignore' });
 console.log(`
 Ordeal is built. To use it on your own code:
 
