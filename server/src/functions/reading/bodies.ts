@@ -1,0 +1,59 @@
+import type { Node } from 'web-tree-sitter';
+import { definitionsIn, type Definition } from '../../source/definitions';
+import type { Region } from '../../source/regions';
+
+export interface Body extends Definition {
+  /** Every occurrence of each name, in the order of the text. */
+  occurrences: Map<string, Node[]>;
+}
+
+export const field = (node: Node | null | undefined, name: string): Node | undefined =>
+  node?.childForFieldName(name) ?? undefined;
+export const operatorOf = (node: Node): string => field(node, 'operator')?.type ?? '';
+export const isField = (parent: Node, name: string, child: Node): boolean => field(parent, name)?.id === child.id;
+
+/** The functions and macros of one parsed file. */
+export class Bodies {
+  readonly definitions: Definition[];
+  /** The replacement text of each macro. */
+  readonly macros = new Map<string, string>();
+  private readonly byName = new Map<string, Definition[]>();
+  private readonly bodies = new Map<Definition, Body>();
+
+  constructor(region: Region) {
+    this.definitions = definitionsIn(region);
+    for (const definition of this.definitions) {
+      const { name } = definition.function;
+      this.byName.set(name, [...(this.byName.get(name) ?? []), definition]);
+    }
+    for (const macro of region.root.descendantsOfType(['preproc_def', 'preproc_function_def'])) {
+      this.macros.set(field(macro, 'name')?.text ?? '', field(macro, 'value')?.text.trim() ?? '');
+    }
+  }
+
+  of(definition: Definition): Body {
+    let body = this.bodies.get(definition);
+    if (body) return body;
+    this.bodies.set(definition, (body = { ...definition, occurrences: new Map() }));
+    for (const node of definition.body.descendantsOfType('identifier')) {
+      const known = body.occurrences.get(node.text);
+      if (known) known.push(node);
+      else body.occurrences.set(node.text, [node]);
+    }
+    return body;
+  }
+
+  /** Several, where the branches of a conditional each define it. */
+  named(name: string): Body[] {
+    return (this.byName.get(name) ?? []).map((definition) => this.of(definition));
+  }
+
+  /** A function, and all of the file's that it may call. */
+  reachableFrom(start: Body): Body[] {
+    const reached = new Set([start]);
+    for (const body of reached) {
+      for (const name of body.occurrences.keys()) for (const callee of this.named(name)) reached.add(callee);
+    }
+    return [...reached];
+  }
+}
