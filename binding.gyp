@@ -7,6 +7,12 @@
   },
   "targets": [
     {
+      "target_name": "ordeal-cc",
+      "type": "executable",
+      "sources": ["<!@(ls native/compiler/*.c)"],
+      "ldflags": ["-Wl,--as-needed"]
+    },
+    {
       "target_name": "ordeal-launcher",
       "type": "executable",
       "sources": ["<!@(ls native/launcher/*.c)"],

@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { cacheFolder } from '../cache-folder';
+import type { Config } from '../config/config';
+import type { Notice, TortureRequest } from '../model';
+import { Sources } from '../source/sources';
+import type { Slot } from './cache';
+import { isCode, remove } from './files';
+import { Ledger } from './ledger';
+import { type Change, Mirror } from './mirror';
+import { Store } from './state';
+import { Toolbox } from './toolbox';
+
+/** The parts of one build, around its slot in the cache. */
+export class Site {
+  readonly store: Store;
+  readonly mirror: Mirror;
+  readonly tools: Toolbox;
+  readonly ledger: Ledger;
+  readonly sources: Sources;
+  notices: Notice[] = [];
+
+  constructor(
+    slot: Slot,
+    realWorkspace: string,
+    request: TortureRequest,
+    readonly config: Config,
+    signal: AbortSignal | undefined,
+  ) {
+    this.store = new Store(slot.folder);
+    const tree = path.join(slot.folder, 'tree');
+    this.mirror = new Mirror(request.workspace, realWorkspace, tree, this.store, request.unsaved ?? new Map());
+    this.tools = new Toolbox(slot.folder, this.store, this.mirror, config, request.unconfined ?? false, signal);
+    this.ledger = new Ledger(this.store, this.mirror, this.tools.records);
+    this.sources = new Sources(request.workspace, request.unsaved);
+  }
+
+  /** Mirrors the workspace, with all the code under the `whole` folders. Gives no changes if it had to start afresh. */
+  sync(whole: string[]): Change[] {
+    const { state } = this.store;
+    if (state.signature !== this.tools.signature() || this.tools.hasCompilerChanged()) this.wipe();
+    const cache = fs.realpathSync.native(cacheFolder());
+    const changes = this.mirror.sync({ pinned: state.pinned, whole, projects: [...state.projectRoots], cache });
+    if (changes.some(({ file, before, after }) => isCode(file) && !(before && after))) state.needs.clear();
+    this.ledger.discardRecords();
+    return changes;
+  }
+
+  /** Throws away the mirror and all that was built. */
+  wipe(): void {
+    this.store.forgetResults();
+    remove(this.mirror.tree);
+    fs.mkdirSync(this.mirror.tree);
+    this.tools.reset();
+    this.store.state.signature = this.tools.signature();
+  }
+
+  /** Waits until no tool is running, and saves what was built. */
+  async finish(): Promise<void> {
+    await this.tools.settle();
+    this.store.save();
+  }
+
+  /** The workspace's files among the inputs of these compilations. */
+  filesOf(ids: string[]): string[] {
+    return this.ledger
+      .inputsOf(ids)
+      .flatMap((file) => this.mirror.sourcePath(file) ?? [])
+      .sort();
+  }
+
+  note(message: string): void {
+    if (!this.notices.some((notice) => notice.message === message)) this.notices.push({ code: 'build', message });
+  }
+}
