@@ -64,7 +64,7 @@ static void emit_linear_search(const struct rule **rules, size_t count) {
 
 // Calls without a rule are allowed by their number alone, so the kernel caches that and never runs the filter for them.
 // It fills the cache by running the filter for every number, which is why a short path speeds up the start.
-static void emit_search(const struct rule **rules, size_t count) { // NOLINT(misc-no-recursion)
+static void emit_search(const struct rule **rules, size_t count) {
     size_t half = count / 2;
     while (half > 0 && rules[half - 1]->number == rules[half]->number) half--;
     if (count <= LINEAR_SEARCH_RULES || half == 0) {
