@@ -1,8 +1,7 @@
 // Tools from conda-forge, kept in the user's cache folder.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { fail, isInstalled, run } from './project.mjs';
+import { fail, isInstalled, run, toolsFolder } from './project.mjs';
 
 export const OLDEST_GLIBC = '2.28';
 export const PORTABLE_COMPILERS = [
@@ -14,8 +13,7 @@ export const PORTABLE_COMPILERS = [
 export const SCRIPT_LINTERS = ['actionlint', 'shellcheck'];
 
 function prefixOf(packages) {
-  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
-  return path.join(cache, 'ordeal-tools', packages.join('_').replace(/[^\w.-]/g, '-'));
+  return path.join(toolsFolder, packages.join('_').replace(/[^\w.-]/g, '-'));
 }
 
 /** The folder that `packages` are installed in, if they are. */

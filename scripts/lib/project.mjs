@@ -6,6 +6,7 @@ import path from 'node:path';
 
 export const root = path.join(import.meta.dirname, '../..');
 export const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+export const toolsFolder = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'ordeal-tools');
 
 /** Runs a tool in the project's root, with its output on the terminal. */
 export const run = execa({ cwd: root, preferLocal: true, localDir: root, stdout: 'inherit', stderr: 'inherit' });
@@ -21,14 +22,20 @@ export function temporaryFolder() {
   return folder;
 }
 
-/** Builds a copy of the project with another toolchain, named by `env`, and gives the copy's folder. */
-export async function buildCopy(env) {
+/** A temporary copy of the project's own files, committed or not. */
+export async function copyProject() {
   const copy = temporaryFolder();
   const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
     cwd: root,
   });
   for (const file of stdout.split('\0'))
     if (file && fs.existsSync(path.join(root, file))) fs.cpSync(path.join(root, file), path.join(copy, file));
+  return copy;
+}
+
+/** Builds a copy of the project with another toolchain, named by `env`, and gives the copy's folder. */
+export async function buildCopy(env) {
+  const copy = await copyProject();
   fs.symlinkSync(path.join(root, 'node_modules'), path.join(copy, 'node_modules'));
   await run(process.execPath, ['scripts/build.mjs'], { cwd: copy, env });
   return copy;

@@ -1,0 +1,44 @@
+// Runs the fixtures with other toolchains: node scripts/matrix.mjs [--release] [TOOLCHAIN...]
+//   gcc, clang-15      a compiler on PATH
+//   gcc=16, clang=23   that version, from conda-forge
+//   debian:trixie      that release's glibc, with its gcc and its clang
+// With --release, Ordeal's own binaries are the portable ones of the published .vsix.
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { installTools } from './lib/conda.mjs';
+import { enterDebian } from './lib/debian.mjs';
+import { buildPortable } from './lib/portable.mjs';
+import { root, run } from './lib/project.mjs';
+
+const TOOLCHAINS = ['gcc', 'clang', 'gcc=16', 'clang=23', 'debian:bullseye', 'debian:trixie'];
+const FIXTURES = ['node', 'node_modules/vitest/vitest.mjs', 'run', '--reporter=dot', 'server/test/cases'];
+
+const { values, positionals } = parseArgs({ options: { release: { type: 'boolean' } }, allowPositionals: true });
+const project = values.release ? await buildPortable() : root;
+const rows = [];
+
+async function tryCompiler(name, runThere, env) {
+  await runThere([env.CC, '--version'], env);
+  const { failed } = await runThere(FIXTURES, env);
+  rows.push({ name, failed });
+}
+
+const runHere = ([command, ...args], env) => run(command, args, { cwd: project, env, reject: false });
+
+for (const toolchain of positionals.length > 0 ? positionals : TOOLCHAINS) {
+  console.log(`\n== ${toolchain}`);
+  if (toolchain.startsWith('debian:')) {
+    const runThere = await enterDebian(toolchain.split(':')[1], values.release && path.join(project, 'dist'));
+    if (!values.release && (await runThere(['node', 'scripts/build.mjs'])).failed)
+      rows.push({ name: `${toolchain}, building Ordeal`, failed: true });
+    else for (const CC of ['gcc', 'clang']) await tryCompiler(`${toolchain} ${CC}`, runThere, { CC });
+  } else if (toolchain.includes('=')) {
+    const bin = path.join(await installTools([toolchain]), 'bin');
+    await tryCompiler(toolchain, runHere, { CC: toolchain.split('=')[0], PATH: `${bin}:${process.env.PATH}` });
+  } else {
+    await tryCompiler(toolchain, runHere, { CC: toolchain });
+  }
+}
+
+for (const { name, failed } of rows) console.log(`${failed ? 'FAIL' : 'ok  '} ${name}`);
+process.exitCode = rows.some(({ failed }) => failed) ? 1 : 0;
