@@ -49,11 +49,19 @@ uint64_t argument(const struct call *call, int position) { return position ? cal
 
 int int_argument(const struct call *call, int position) { return (int)argument(call, position); }
 
-int read_memory(const struct call *call, uint64_t address, void *into, size_t size) {
-    struct iovec local = {into, size}, remote = {(void *)address, size};
-    ssize_t length = process_vm_readv(call->thread, &local, 1, &remote, 1, 0);
+static int transfer_error(ssize_t length, size_t size) {
     if (length < 0) return errno;
     return (size_t)length == size ? 0 : EFAULT;
+}
+
+int write_memory(const struct call *call, uint64_t address, const void *from, size_t size) {
+    struct iovec local = {(void *)from, size}, remote = {(void *)address, size};
+    return transfer_error(process_vm_writev(call->thread, &local, 1, &remote, 1, 0), size);
+}
+
+int read_memory(const struct call *call, uint64_t address, void *into, size_t size) {
+    struct iovec local = {into, size}, remote = {(void *)address, size};
+    return transfer_error(process_vm_readv(call->thread, &local, 1, &remote, 1, 0), size);
 }
 
 int read_string(const struct call *call, uint64_t address, char *into, size_t size) {

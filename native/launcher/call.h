@@ -39,6 +39,7 @@ void mark_impure(struct call *call);
 uint64_t argument(const struct call *call, int position);
 int int_argument(const struct call *call, int position);
 
-// Both read the caller's memory, and return 0 or an errno.
+// These reach into the caller's memory, and return 0 or an errno.
+int write_memory(const struct call *call, uint64_t address, const void *from, size_t size);
 int read_memory(const struct call *call, uint64_t address, void *into, size_t size);
 int read_string(const struct call *call, uint64_t address, char *into, size_t size);

@@ -79,6 +79,10 @@ struct open_request {
     uint64_t flags, mode, resolve;
 };
 
+struct signal_action {
+    uint64_t handler, flags;
+};
+
 struct scheduling {
     uint32_t size, policy;
     uint64_t flags;

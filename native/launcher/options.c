@@ -33,6 +33,8 @@ static int positive_number(const char *text) {
     return (int)number;
 }
 
+static int report_fd_from(const char *text) { return text ? positive_number(text) : FD_REPORT; }
+
 static void resolve_writable_paths(void) {
     for (size_t i = 0; i < options.writable_count; i++) {
         char *real = realpath(options.writable[i], NULL);
@@ -50,7 +52,7 @@ void parse_options(int argc, char **argv) {
         case 'w': options.writable[options.writable_count++] = optarg; break;
         case 'd': options.cwd = optarg; break;
         case 'l': options.preload = optarg; break;
-        case 'r': options.report_fd = optarg ? positive_number(optarg) : FD_REPORT; break;
+        case 'r': options.report_fd = report_fd_from(optarg); break;
         case 'n': options.network = true; break;
         case 'u': options.unconfined = true; break;
         case 'c': options.channel = true; break;

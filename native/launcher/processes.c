@@ -4,13 +4,16 @@
 #include "filter.h"
 #include "options.h"
 #include "procfs.h"
+#include "resolve.h"
 #include "resources.h"
 #include "rules.h"
 #include "tree.h"
+#include "writable.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -109,6 +112,22 @@ struct verdict judge_prlimit(struct call *call) {
     if (!sets) return proceed();
     if (int_argument(call, 2) == RLIMIT_CORE && !gets) return keep_core_limit(call);
     return judge_process(call);
+}
+
+static bool is_small_shell(pid_t thread) {
+    struct place program;
+    resolve(thread, AT_FDCWD, "/proc/self/exe", FOLLOW_LINK, &program);
+    if (program.error || is_writable(program.path)) return false;
+    return strcmp(basename(program.path), "dash") == 0 || strcmp(basename(program.path), "busybox") == 0;
+}
+
+// These shells catch SIGCHLD without SA_RESTART. A child's exit could then interrupt a fork or a pipe that waits for
+// us, and system("a | b") would fail now and then. They wait in sigsuspend, which the flag does not affect.
+struct verdict restart_calls_of_shell(struct call *call) {
+    uint64_t flags, address = argument(call, 2) + offsetof(struct signal_action, flags);
+    if (is_small_shell(call->thread) && read_memory(call, address, &flags, sizeof flags) == 0)
+        write_memory(call, address, &(uint64_t){flags | SA_RESTART}, sizeof flags);
+    return proceed();
 }
 
 struct verdict judge_new_task(struct call *call) {

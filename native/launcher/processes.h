@@ -9,4 +9,5 @@ struct verdict judge_pidfd(struct call *call);
 struct verdict judge_signal_owner(struct call *call);
 struct verdict judge_prlimit(struct call *call);
 struct verdict keep_core_limit(struct call *call);
+struct verdict restart_calls_of_shell(struct call *call);
 struct verdict judge_new_task(struct call *call);

@@ -69,10 +69,10 @@ static int follow_link(const char *rest, char remaining[PATH_MAX], struct place 
     char target[PATH_MAX];
     int error = read_link(place->path, target);
     if (error) return error;
-    size_t length = strlen(target);
-    if (length + strlen(rest) >= PATH_MAX) return ENAMETOOLONG;
-    memmove(remaining + length, rest, strlen(rest) + 1);
-    memcpy(remaining, target, length);
+    size_t length = strlen(target), rest_size = strlen(rest) + 1;
+    if (length + rest_size > PATH_MAX) return ENAMETOOLONG;
+    memcpy(target + length, rest, rest_size);
+    memcpy(remaining, target, length + rest_size);
     if (target[0] == '/')
         go_to_root(place);
     else

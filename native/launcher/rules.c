@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <linux/sockios.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -28,8 +29,8 @@ static struct verdict judge_shared_mapping(struct call *call) {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 // clang-format off
-#define CALL(call) .number = SYS_##call, .name = #call, .purposes
-#define NEW_CALL(call) .number = NR_##call, .name = #call, .purposes
+#define CALL(call) .name = #call, .number = SYS_##call, .purposes
+#define NEW_CALL(call) .name = #call, .number = NR_##call, .purposes
 #define IS(position, value) {position, false, ~0U, value}
 #define IS_NOT(position, value) {position, true, ~0U, value}
 #define HAS_ANY(position, bits) {position, true, bits, 0}
@@ -169,6 +170,7 @@ static const struct rule RULES[] = {
     {NEW_CALL(clone3) = CHECKED | MISSING},
 
     {CALL(clone) = IMPURE, judge_new_task},
+    {CALL(rt_sigaction) = MAYBE_IMPURE, restart_calls_of_shell, .tests = {IS(1, SIGCHLD), IS_NOT(2, 0)}},
     {CALL(execve) = IMPURE},
     {CALL(execveat) = IMPURE},
     {CALL(pipe2) = IMPURE},

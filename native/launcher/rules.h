@@ -29,8 +29,8 @@ struct operands {
 enum { TESTS_PER_RULE = 2, MAX_RULES = 192 };
 
 struct rule {
-    int number;
     const char *name;
+    int number;
     unsigned purposes;
     struct verdict (*judge)(struct call *call);
     struct operands at;

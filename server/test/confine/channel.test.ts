@@ -54,6 +54,11 @@ test("the command inherits the channel, but not the report's descriptor", async 
   expect(runs).toMatchObject([{ outcome: 'ok' }, { outcome: 'EBADF' }]);
 });
 
+test("a child's exit does not make the shell's next fork fail", async () => {
+  const script = 'for i in $(seq 1000); do true | true | true || exit; done';
+  expect(await new Site().run(['sh', '-c', script], { channel: true })).toMatchObject({ exitCode: 0, stderr: '' });
+});
+
 test('where calls cannot be watched, the lane is impure from the start', async () => {
   const site = new Site();
   const impure = async (prefix) =>
