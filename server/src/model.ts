@@ -190,6 +190,8 @@ export interface TortureRequest {
   functions?: true | string[];
   seed?: number;
   poolRedzones?: boolean;
+  /** Leave out the baseline that `ordeal.json` names. */
+  ignoreBaseline?: boolean;
   /** Only ever set by a flag or a user-level setting. */
   unconfined?: boolean;
   jobs?: number;

@@ -16,7 +16,7 @@ const HANDOVER_MS = 300;
 const SIZE_VALID_MS = 60_000;
 
 /** Makes a folder of the cache, which only its owner can enter, and gives its real path. */
-function privateFolder(name: string): string {
+export function privateFolder(name: string): string {
   const root = cacheFolder();
   const cure = 'Set XDG_CACHE_HOME to a folder of your own.';
   try {

@@ -4,6 +4,7 @@ import { version } from '../../../package.json';
 import { requireSupportedPlatform } from '../platform';
 import { errorReport } from '../report/verdict';
 import { UserError } from '../user-error';
+import { addDoctorCommand } from './doctor';
 import { addLspCommand } from './lsp';
 import { addMergeCommand } from './merge';
 import { requestedFormat } from './options';
@@ -36,6 +37,7 @@ async function main(words: string[]): Promise<void> {
   addRunCommand(ordeal, programArgs);
   addReplayCommand(ordeal);
   addMergeCommand(ordeal);
+  addDoctorCommand(ordeal);
   addLspCommand(ordeal);
 
   try {

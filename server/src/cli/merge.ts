@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import fs from 'node:fs';
 import path from 'node:path';
 import { mergeReports, type NamedReport } from '../report/merge';
-import { attempt, readJsonFile } from './files';
+import { attempt, readJsonFile } from '../user-files';
 import { addReportOptions, prepareReporting, type ReportOptions } from './reporting';
 
 type MergeOptions = ReportOptions & { workspace?: string };

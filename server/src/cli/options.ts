@@ -10,6 +10,10 @@ export function formatOption(): Option {
   return new Option('--format <format>', 'the report, on standard output').choices(FORMATS).default('text');
 }
 
+export function noConfineOption(): Option {
+  return new Option('--no-confine', 'run on a kernel that cannot confine the program');
+}
+
 /** The format that a command line asks for, even if the rest of it is wrong. */
 export function requestedFormat(args: string[]): Format {
   const { values } = parseArgs({ args, strict: false, options: { format: { type: 'string' } } });

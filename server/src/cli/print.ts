@@ -7,7 +7,7 @@ import { renderSarif, type SourceRoot } from '../report/sarif';
 import { renderText } from '../report/text';
 import type { Detail, TextStyle } from '../report/text-style';
 import { EXIT_STATUS } from '../report/verdict';
-import { nearestFolderWith } from './files';
+import { nearestFolderWith } from '../user-files';
 import type { Format } from './options';
 
 export interface Setting {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Readable } from 'node:stream';
+import { findTool } from '../build/compilers';
 import { GDB_SHELL, gdbSetup } from '../gdb';
 import type { Replay } from '../model';
 import { printableOutput } from '../report/printable';
@@ -8,9 +9,9 @@ import { EXIT_STATUS, verdictOf } from '../report/verdict';
 import { writeStartScript } from '../start-script';
 import { UserError } from '../user-error';
 import { interruptible } from './interrupt';
+import { noConfineOption } from './options';
 import { textStyle } from './print';
 import { recallRequest } from './remembered';
-import { versionOf } from './tools';
 
 const DEFAULT_HANG_SECONDS = 5;
 const PROGRAM_OUTPUT_FD = 3;
@@ -65,14 +66,14 @@ async function replayFinding(id: string, { debug, confine }: { debug?: true; con
   const request = recallRequest(id);
   if (!request)
     throw new UserError(`No recent run on this machine found ${id}. Find it with ordeal run, then give its id again.`);
-  if (debug && !(await versionOf('gdb'))) throw new UserError('--debug needs gdb, which is not on PATH. Install it.');
+  if (debug && !findTool('gdb')) throw new UserError('--debug needs gdb, which is not on PATH. Install it.');
   const { prepareReplay } = await import('../torture');
+  // Running unconfined takes the flag each time.
+  const again = { ...request, unconfined: !confine, ignoreBaseline: true };
   const replay = await interruptible((signal) =>
-    prepareReplay({ ...request, unconfined: !confine }, id, { stopAtFailure: debug === true, signal }).catch(
-      (error: unknown) => {
-        throw signal.aborted ? new UserError('The replay was cancelled.') : error;
-      },
-    ),
+    prepareReplay(again, id, { stopAtFailure: debug === true, signal }).catch((error: unknown) => {
+      throw signal.aborted ? new UserError('The replay was cancelled.') : error;
+    }),
   );
   try {
     const style = textStyle(process.stdout, { workspace: request.workspace });
@@ -95,6 +96,6 @@ export function addReplayCommand(ordeal: Command): void {
     .description("run one finding again, with the program's output or under gdb")
     .argument('<ID>', 'the id that ordeal run gave the finding')
     .option('--debug', 'start gdb, stopped at the failing call')
-    .option('--no-confine', 'run on a kernel that cannot confine the program')
+    .addOption(noConfineOption())
     .action(replayFinding);
 }

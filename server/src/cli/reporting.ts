@@ -2,11 +2,12 @@
 import { type Command, Option } from 'commander';
 import fs from 'node:fs';
 import path from 'node:path';
+import { readBaseline } from '../baseline-file';
 import type { Report } from '../model';
-import { applyBaseline, type Baseline, isWhole, makeBaseline } from '../report/baseline';
+import { applyBaseline, isWhole, makeBaseline } from '../report/baseline';
 import { printableJson } from '../report/printable';
 import { counted } from '../report/words';
-import { attempt, readJsonFile } from './files';
+import { attempt } from '../user-files';
 import { type Format, formatOption } from './options';
 import { printReport, type Setting } from './print';
 
@@ -32,11 +33,6 @@ export function addReportOptions(command: Command): Command {
         'shard',
       ]),
     );
-}
-
-async function readBaseline(file: string): Promise<Baseline> {
-  const { baselineSchema } = await import('../report/schemas');
-  return readJsonFile(file, 'baseline', baselineSchema, 'Make one with --write-baseline.');
 }
 
 function writeBaseline(report: Report, file: string): Report {

@@ -3,10 +3,11 @@ import { type Command, Option } from 'commander';
 import fs from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { isWithin } from '../build/files';
 import { FAMILIES, type Family, type Shard, type TortureRequest } from '../model';
 import { UserError } from '../user-error';
-import { attempt, holds, nearestFolderWith, readUserFile } from './files';
-import { numberParser, parseFamilies } from './options';
+import { attempt, nearestFolderWith, readUserFile } from '../user-files';
+import { noConfineOption, numberParser, parseFamilies } from './options';
 
 export interface RequestOptions {
   stdin?: string;
@@ -55,14 +56,14 @@ export function addRequestOptions(command: Command): Command {
     .option('--function <name>', 'torture only this function; may be repeated', collect)
     .option('--seed <n>', "the seed of the functions' random inputs", parseSeed)
     .option('--pool-redzones', 'put guard bytes between the blocks of annotated pools')
-    .option('--no-confine', 'run on a kernel that cannot confine the program')
+    .addOption(noConfineOption())
     .option('--jobs <n>', 'parallel runs (default: all cores)', parseJobs)
     .addOption(new Option('--strategy <name>').choices(['rollback', 'fork', 'replay']).hideHelp());
 }
 
 function commonFolder(files: string[]): string {
   let folder = path.dirname(files[0]!);
-  while (!files.every((file) => holds(folder, file))) folder = path.dirname(folder);
+  while (!files.every((file) => isWithin(folder, file))) folder = path.dirname(folder);
   return folder;
 }
 
@@ -71,7 +72,7 @@ function workspaceOfFiles(files: string[]): string {
   const configured = nearestFolderWith('ordeal.json', common);
   if (configured !== undefined) return configured;
   // Sources are built in a copy of the workspace, so it has to hold them. An executable may lie anywhere.
-  const sourcesLieOutside = !holds(process.cwd(), common) && files.some((file) => /\.[ch]$/.test(file));
+  const sourcesLieOutside = !isWithin(process.cwd(), common) && files.some((file) => /\.[ch]$/.test(file));
   return sourcesLieOutside ? common : process.cwd();
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { everyFinding } from '../report/baseline';
 import { interruptible } from './interrupt';
 import { parseShard } from './options';
 import { ProgressDisplay } from './progress';
@@ -10,13 +11,14 @@ type RunOptions = RequestOptions & ReportOptions;
 
 async function run(paths: string[], options: RunOptions, programArgs: string[] | undefined): Promise<void> {
   const print = await prepareReporting(options);
-  const request = await makeRequest(paths, options, programArgs);
+  const ignoreBaseline = (options.baseline ?? options.writeBaseline) !== undefined;
+  const request = { ...(await makeRequest(paths, options, programArgs)), ignoreBaseline };
   const { torture } = await import('../torture');
   const display = options.quiet ? undefined : new ProgressDisplay(process.stderr);
   const report = await interruptible((signal) =>
     torture(request, { signal, onFinding: display?.onFinding, onProgress: display?.onProgress }),
   ).finally(() => display?.stop());
-  const ids = report.findings.map(({ id }) => id);
+  const ids = everyFinding(report).map(({ id }) => id);
   print(report, { workspace: request.workspace, replayable: rememberRequest(request, ids) });
 }
 

@@ -10,7 +10,7 @@ export interface Baseline {
   findings: { id: string; severity: Severity; kind?: string; file?: string; function?: string }[];
 }
 
-function everyFinding(report: Report): Finding[] {
+export function everyFinding(report: Report): Finding[] {
   return [...report.findings, ...(report.accepted ?? [])];
 }
 
@@ -33,14 +33,21 @@ export function makeBaseline(report: Report): Baseline {
   return { version: 1, findings };
 }
 
-/** Moves the listed findings to `accepted`. One that has become more severe is new. */
+/** A finding that has become more severe is new. */
+export function accepts(baseline: Baseline, finding: Finding): boolean {
+  return baseline.findings.some(
+    ({ id, severity }) => id === finding.id && SEVERITY_RANK[finding.severity] <= SEVERITY_RANK[severity],
+  );
+}
+
+/** Moves the listed findings to `accepted`. */
 export function applyBaseline(report: Report, baseline: Baseline): Report {
   if (report.verdict === 'error') return report;
-  const limits = new Map(baseline.findings.map(({ id, severity }) => [id, SEVERITY_RANK[severity]]));
-  const isAccepted = ({ id, severity }: Finding): boolean => SEVERITY_RANK[severity] <= (limits.get(id) ?? -1);
+  const isAccepted = (finding: Finding): boolean => accepts(baseline, finding);
   const all = everyFinding(report);
   const findings = all.filter((finding) => !isAccepted(finding));
-  const gone = isWhole(report) ? limits.size - all.filter(({ id }) => limits.has(id)).length : 0;
+  const met = new Set(all.map(({ id }) => id));
+  const gone = isWhole(report) ? baseline.findings.filter(({ id }) => !met.has(id)).length : 0;
   const message = `This run did not meet ${counted(gone, 'finding')} of the baseline. --write-baseline drops what is fixed.`;
   return {
     ...report,

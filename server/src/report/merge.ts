@@ -1,6 +1,7 @@
 // Joins the reports of shards into the report that one machine would have given.
 import type { Finding, Location, Notice, Report } from '../model';
 import { UserError } from '../user-error';
+import { everyFinding } from './baseline';
 import { compareFindings } from './order';
 import { isIncomplete, SEVERITY_RANK, verdictOf } from './verdict';
 
@@ -92,7 +93,7 @@ export function mergeReports(inputs: [NamedReport, ...NamedReport[]]): Report {
   ].map((message): Notice => ({ code: 'lost', message }));
   const all = shards.map(({ report }) => report);
   const once = distinct(shards, (shard) => shardOf(shard).index).map(({ report }) => report);
-  const sightings = all.flatMap((report) => [...report.findings, ...(report.accepted ?? [])]);
+  const sightings = all.flatMap(everyFinding);
   const joined = groups(sightings, ({ id }) => id)
     .map(joinSightings)
     .sort(compareFindings);

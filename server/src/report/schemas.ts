@@ -79,6 +79,8 @@ export const reportSchema: z.ZodType<Report> = z.looseObject({
   error: failure.optional(),
 });
 
-export const baselineSchema: z.ZodType<Baseline> = z
-  .looseObject({ version, findings: z.array(z.looseObject({ id: text, severity })) })
-  .refine((file) => !('verdict' in file), 'this is a report');
+/** A report will do too. */
+export const baselineSchema: z.ZodType<Baseline> = z.looseObject({
+  version,
+  findings: z.array(z.looseObject({ id: text, severity })),
+});

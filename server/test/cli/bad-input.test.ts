@@ -29,7 +29,6 @@ test.each([
   ['run --quiet --verbose', /cannot be used with/],
   ['run --baseline gone.json', /Cannot read the baseline gone.json/],
   ['run --baseline future.json', /reads only version 1.*--write-baseline/],
-  ['run --baseline report.json', /this is a report/],
   ['run --write-baseline gone/b.json', /Cannot write gone\/b.json/],
   ['run --write-baseline b.json --shard 1/2', /cannot be used with/],
   ['merge', /missing required argument/],

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type { ZodType } from 'zod';
-import { UserError } from '../user-error';
+import { UserError } from './user-error';
 
 /** Runs `action`, and turns a system error into "Cannot <doing>: <reason>. <cure>". */
 export function attempt<T>(doing: string, cure: string, action: () => T): T {
@@ -40,8 +40,4 @@ export function readJsonFile<T>(file: string, role: string, schema: ZodType<T>, 
 export function nearestFolderWith(name: string, start: string): string | undefined {
   if (fs.existsSync(path.join(start, name))) return start;
   return start === path.dirname(start) ? undefined : nearestFolderWith(name, path.dirname(start));
-}
-
-export function holds(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== '..';
 }
