@@ -48,7 +48,7 @@ export async function build(request: TortureRequest, config: Config, signal?: Ab
       return { programs: await programsOf(site, discovery, request), units: discovery.units };
     });
     const { mirror } = site;
-    mirror.lend(() => true);
+    mirror.lend((file) => !/\.[od]$/.test(file));
     site.store.save();
 
     const prebuiltFolders = programs

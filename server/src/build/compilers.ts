@@ -20,6 +20,9 @@ const NAME = String.raw`(?:(?:x86_64|aarch64)-(?:\w+-)?linux-gnu-|musl-)?(?:cc|g
 const LAUNCHERS = new Set(['ccache', 'sccache', 'distcc', 'icecc']);
 const OLDEST = { gcc: 8, clang: 11 };
 const ARCHITECTURE_MACROS: Record<string, string> = { x64: '__x86_64__', arm64: '__aarch64__' };
+const WHOLE_NAME = new RegExp(`^${NAME}$`);
+
+export const isCompilerName = (name: string): boolean => WHOLE_NAME.test(name);
 
 function searchPath(): string[] {
   return (process.env.PATH ?? '').split(':').filter((folder) => path.isAbsolute(folder));
@@ -48,9 +51,8 @@ export function withoutCompilerPaths(text: string): string {
 
 /** The names by which a build might call a compiler, whether or not they are installed. */
 export function compilerNames(): string[] {
-  const isCompiler = new RegExp(`^${NAME}$`);
   const installed = searchPath().flatMap((folder) => unlessUnreadable(() => fs.readdirSync(folder)) ?? []);
-  return unique(['cc', 'gcc', 'clang', ...installed.filter((name) => isCompiler.test(name))]);
+  return unique(['cc', 'gcc', 'clang', ...installed.filter(isCompilerName)]);
 }
 
 /** The compiler that `$CC` or `$CXX` names, and the flags that come with it. */
@@ -82,11 +84,10 @@ export function defaultCompiler(): { path: string; flags: string[] } {
 
 async function probe(compiler: string, stamp: string): Promise<Compiler> {
   const { execa } = await import('execa');
-  const ask = (args: string[], input = '') =>
-    execa(compiler, args, { input, cwd: '/', reject: false, timeout: 20_000 });
+  const options = { cwd: '/', reject: false, timeout: 20_000 };
   const [macros, libc] = await Promise.all([
-    ask(['-dM', '-E', '-x', 'c', '-'], '#include <stdio.h>\n'),
-    ask(['-print-file-name=libc.so.6']),
+    execa(compiler, ['-dM', '-E', '-x', 'c', '-'], { ...options, input: '#include <stdio.h>\n' }),
+    execa(compiler, ['-print-file-name=libc.so.6'], options),
   ]);
   const macro = (name: string): number =>
     Number(new RegExp(`^#define ${name} (\\d+)`, 'm').exec(macros.stdout)?.[1] ?? 0);

@@ -37,7 +37,7 @@ class Finder {
     private readonly subject: Subject,
     private readonly projects: Projects,
   ) {
-    this.#loose = new Loose(site, projects.recipes, subject.files);
+    this.#loose = new Loose(site, projects, subject.files);
     this.#targets = new Targets(site, this.#loose);
   }
 
@@ -113,8 +113,8 @@ class Finder {
   private async inFolders(): Promise<Discovery> {
     const { programs, covers } = this.projects;
     const isExcluded = globMatcher(this.site.config.exclude);
-    const isWanted = ({ aliases, files }: Candidate): boolean =>
-      !aliases.some((alias) => isC(alias) && isExcluded(alias)) && files.some((file) => this.isInFolders(file));
+    const isWanted = ({ main, files }: Candidate): boolean =>
+      files.some((file) => this.isInFolders(file)) && !(files.some(isExcluded) && isExcluded(main?.() ?? '.'));
     const found = [...(await this.#targets.listed()), ...this.#targets.named(programs)].filter(isWanted);
 
     const sources = this.#loose.catalogue.sources.filter((file) => isC(file) && this.isInFolders(file));

@@ -13,6 +13,8 @@ export interface Recipe {
 export interface Compilation extends Recipe {
   /** Absolute. */
   source: string;
+  /** The build file of the project that made it. */
+  project?: string;
   /** Indexes into `State.inputs`. */
   inputs: number[];
 }
@@ -51,6 +53,22 @@ export class Ledger {
     return this.store.state.compilations.get(id);
   }
 
+  ofProject(project: string): string[] {
+    return [...this.store.state.compilations].flatMap(([id, compilation]) =>
+      compilation.project === project ? id : [],
+    );
+  }
+
+  /** Forgets a project's compilations but for these. */
+  retain(project: string, ids: string[]): void {
+    const kept = new Set(ids);
+    for (const id of this.ofProject(project)) if (!kept.has(id)) this.forget(id);
+  }
+
+  forget(id: string): void {
+    this.store.state.compilations.delete(id);
+  }
+
   /** The absolute paths of all that these compilations read. */
   inputsOf(ids: string[]): string[] {
     const indexes = new Set<number>();
@@ -85,7 +103,7 @@ export class Ledger {
   }
 
   /** Takes in the records of finished compilations. */
-  absorb(): void {
+  absorb(project?: string): void {
     const { inputs, compilations } = this.store.state;
     const indexes = new Map(inputs.map((input, index) => [input.path, index]));
     const indexOf = (file: string): number => {
@@ -102,6 +120,7 @@ export class Ledger {
       compilations.set(id, {
         cwd,
         command: [name, ...options],
+        project,
         source: path.resolve(cwd, source),
         inputs: files.map(indexOf),
       });

@@ -4,6 +4,7 @@ import { withoutCompilerPaths } from './compilers';
 import { foldersAbove, isCode, isLinkable, isMakefile, isWithin, remove } from './files';
 import { stampOf, statOf, unique, unlessUnreadable } from './files';
 import type { Store } from './state';
+import { treeIn } from './surroundings';
 import { type Scope, survey, type Treatment } from './survey';
 
 export interface MirrorEntry {
@@ -23,7 +24,7 @@ const MAX_DATA_FILE_BYTES = 4 * 1024 ** 2;
 const MAX_DATA_BYTES = 32 * 1024 ** 2;
 /** File systems with coarse clocks give two writes this close together the same stamp. */
 const SAME_STAMP_MS = 2000;
-const BYPRODUCT = /\.(lo|la|gch|pch|gcno|gcda)$|(^|\/)(CMakeCache\.txt|\.ninja_(log|deps)|config\.status)$/;
+const BYPRODUCT = /\.(lo|la|gch|pch|gcno|gcda)$|(^|\/)(CMakeCache\.txt|\.ninja_(log|deps))$/;
 
 function isProduct(file: string, bytes: Buffer): boolean {
   const start = bytes.toString('latin1', 0, 300);
@@ -32,6 +33,7 @@ function isProduct(file: string, bytes: Buffer): boolean {
 
 /** The workspace's private copy, in which everything is built. Paths are workspace-relative unless named otherwise. */
 export class Mirror {
+  readonly tree: string;
   readonly #spellings: RegExp;
   #dataBytes = 0;
 
@@ -39,10 +41,11 @@ export class Mirror {
     /** The workspace as the user names it, and its real path. */
     readonly workspace: string,
     readonly original: string,
-    readonly tree: string,
+    private readonly slotFolder: string,
     private readonly store: Store,
     private readonly unsaved: ReadonlyMap<string, string>,
   ) {
+    this.tree = treeIn(slotFolder);
     const spellings = unique([workspace, original]).map((folder) =>
       folder.replace(/[^\w/]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`),
     );
@@ -70,6 +73,11 @@ export class Mirror {
     );
   }
 
+  /** Makes commands use the mirror and the stand-ins, even where they give absolute paths. */
+  adaptCommand(text: string): string {
+    return withoutCompilerPaths(this.redirect(text));
+  }
+
   /** The workspace's file for an absolute path in the mirror or in the workspace. Generated files have none. */
   sourcePath(absolute: string): string | undefined {
     const normal = path.normalize(absolute);
@@ -78,7 +86,7 @@ export class Mirror {
       const isLinked = (folder: string): boolean => ['link', 'alias'].includes(this.entries.get(folder)?.kind ?? '');
       return this.entries.has(file) || foldersAbove(file).some(isLinked) ? file : undefined;
     }
-    if (isWithin(path.dirname(this.tree), normal)) return undefined;
+    if (isWithin(this.slotFolder, normal)) return undefined;
     const root = [this.original, this.workspace].find((folder) => isWithin(folder, normal));
     return root && path.relative(root, normal);
   }
@@ -112,7 +120,9 @@ export class Mirror {
 
   /** Shows those of the user's own build products that nothing here has made. Returns them. */
   lend(test: (file: string) => boolean): string[] {
-    const files = [...this.entries].filter(([file, { kind }]) => kind === 'product' && test(file));
+    const files = [...this.entries].filter(
+      ([file, { kind }]) => kind === 'product' && !BYPRODUCT.test(file) && test(file),
+    );
     return files.flatMap(([file, { stamp }]) => {
       if (statOf(this.pathOf(file)) || !statOf(path.dirname(this.pathOf(file)))) return [];
       this.place(file, { kind: 'lent', stamp }, (to) => fs.symlinkSync(path.join(this.original, file), to));
@@ -130,7 +140,7 @@ export class Mirror {
   private adapt(file: string, bytes: Buffer): Buffer {
     if (!isMakefile(file)) return bytes;
     const text = bytes.toString();
-    const adapted = withoutCompilerPaths(this.redirect(text));
+    const adapted = this.adaptCommand(text);
     return adapted === text ? bytes : Buffer.from(adapted);
   }
 

@@ -43,11 +43,21 @@ function withDistinctNames(scenarios: Scenario[]): Scenario[] {
 }
 
 /** The ways to run a program: those asked for, else its target's, else its tests, else the shared ones, else bare. */
-export function scenariosFor(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {
+function chosenScenarios(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {
   if (request.args || request.stdin)
     return [{ ...fromSettings(site, { args: request.args }), stdin: request.stdin ?? Buffer.alloc(0) }];
   const configured = (list: ScenarioSettings[]): Scenario[] => list.map((settings) => fromSettings(site, settings));
   if (candidate.target?.scenarios?.length) return withDistinctNames(configured(candidate.target.scenarios));
   if (candidate.tests.length > 0) return withDistinctNames(candidate.tests);
   return withDistinctNames(configured(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]));
+}
+
+export function scenariosFor(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {
+  const { libraryPath = [] } = candidate;
+  return chosenScenarios(site, candidate, request).map((scenario) => {
+    if (libraryPath.length === 0) return scenario;
+    // First, or an installed copy of the library would be tested instead.
+    const folders = [...libraryPath, scenario.env.LD_LIBRARY_PATH ?? process.env.LD_LIBRARY_PATH].filter(Boolean);
+    return { ...scenario, env: { ...scenario.env, LD_LIBRARY_PATH: folders.join(':') } };
+  });
 }

@@ -7,8 +7,12 @@ import type { Scenario } from './types';
 /** A program that could be run. */
 export interface Candidate {
   name: string;
-  /** What else it answers to: its path in the workspace, and the file that has its `main`. */
+  /** What else it answers to, such as its path in the workspace. */
   aliases: string[];
+  /** The file that has its `main`. */
+  main?: () => string | undefined;
+  /** The folders of the shared libraries that were built for it. */
+  libraryPath?: string[];
   files: string[];
   /** The runs of it that the build system knows. */
   tests: Scenario[];
@@ -19,7 +23,9 @@ export interface Candidate {
 }
 
 export function answersTo(candidate: Candidate, name: string): boolean {
-  return [candidate.name, ...candidate.aliases].includes(path.normalize(name));
+  const normal = path.normalize(name);
+  if (normal === candidate.name || candidate.aliases.includes(normal)) return true;
+  return candidate.files.includes(normal) && candidate.main?.() === normal;
 }
 
 export function namesOf(candidates: Candidate[]): string[] {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { cacheFolder } from '../cache-folder';
 import type { Config } from '../config/config';
 import type { Notice, TortureRequest } from '../model';
@@ -7,8 +6,10 @@ import { Sources } from '../source/sources';
 import type { Slot } from './cache';
 import { isCode, remove } from './files';
 import { Ledger } from './ledger';
-import { type Change, Mirror } from './mirror';
+import { Mirror } from './mirror';
+import { effectOf } from './project/changes';
 import { Store } from './state';
+import { linkSurroundings } from './surroundings';
 import { Toolbox } from './toolbox';
 
 /** The parts of one build, around its slot in the cache. */
@@ -28,29 +29,44 @@ export class Site {
     signal: AbortSignal | undefined,
   ) {
     this.store = new Store(slot.folder);
-    const tree = path.join(slot.folder, 'tree');
-    this.mirror = new Mirror(request.workspace, realWorkspace, tree, this.store, request.unsaved ?? new Map());
+    this.mirror = new Mirror(request.workspace, realWorkspace, slot.folder, this.store, request.unsaved ?? new Map());
     this.tools = new Toolbox(slot.folder, this.store, this.mirror, config, request.unconfined ?? false, signal);
     this.ledger = new Ledger(this.store, this.mirror, this.tools.records);
     this.sources = new Sources(request.workspace, request.unsaved);
   }
 
-  /** Mirrors the workspace, with all the code under the `whole` folders. Gives no changes if it had to start afresh. */
-  sync(whole: string[]): Change[] {
+  /** Mirrors the workspace, with all the code under the `whole` folders, and forgets what is no longer up to date. */
+  sync(whole: string[]): void {
     const { state } = this.store;
     if (state.signature !== this.tools.signature() || this.tools.hasCompilerChanged()) this.wipe();
     const cache = fs.realpathSync.native(cacheFolder());
-    const changes = this.mirror.sync({ pinned: state.pinned, whole, projects: [...state.projectRoots], cache });
+    const scope = { pinned: state.pinned, whole, projects: [...state.projectRoots], cache };
+    const changes = this.mirror.sync(scope);
     if (changes.some(({ file, before, after }) => isCode(file) && !(before && after))) state.needs.clear();
+    const effect = effectOf(this, changes);
+    if (effect === 'build') this.outdateProjects();
+    if (effect === 'clean') {
+      this.wipe();
+      this.mirror.sync(scope);
+    }
+    linkSurroundings(this.mirror.tree, this.mirror.original);
     this.ledger.discardRecords();
-    return changes;
+    this.sweep();
+  }
+
+  sweep(): void {
+    if (this.ledger.sweep()) this.outdateProjects();
+  }
+
+  private outdateProjects(): void {
+    for (const project of this.store.state.projects.values()) project.isCurrent = false;
   }
 
   /** Throws away the mirror and all that was built. */
   wipe(): void {
     this.store.forgetResults();
     remove(this.mirror.tree);
-    fs.mkdirSync(this.mirror.tree);
+    fs.mkdirSync(this.mirror.tree, { recursive: true });
     this.tools.reset();
     this.store.state.signature = this.tools.signature();
   }

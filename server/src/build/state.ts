@@ -7,38 +7,36 @@ import type { Compilation } from './ledger';
 import type { LinkMemory } from './loose/linker';
 import type { ObjectFile } from './loose/objects';
 import type { MirrorEntry } from './mirror';
+import type { Product } from './project/products';
+import type { ProjectMemory } from './project/project';
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** What holds only for one set of flags and compilers. */
-function freshResults() {
-  return {
-    entries: new Map<string, MirrorEntry>(),
-    compilers: new Map<string, Compiler>(),
-    /** Every file that a compilation read, and its stamp at the time. */
-    inputs: [] as { path: string; stamp: string }[],
-    compilations: new Map<string, Compilation>(),
-    objects: new Map<string, ObjectFile>(),
-    /** For a loose file, the other files that it needed last time. */
-    needs: new Map<string, string[]>(),
-    links: new Map<string, LinkMemory>(),
-  };
+class Results {
+  entries = new Map<string, MirrorEntry>();
+  compilers = new Map<string, Compiler>();
+  /** Every file that a compilation read, and its stamp at the time. */
+  inputs: { path: string; stamp: string }[] = [];
+  compilations = new Map<string, Compilation>();
+  objects = new Map<string, ObjectFile>();
+  /** For a loose file, the other files that it needed last time. */
+  needs = new Map<string, string[]>();
+  links = new Map<string, LinkMemory>();
+  projects = new Map<string, ProjectMemory>();
+  products = new Map<string, Product>();
 }
 
-function freshState() {
-  return {
-    version: VERSION,
-    signature: '',
-    remedies: [] as Remedy[],
-    /** Paths that are mirrored however bulky they are. */
-    pinned: new Set<string>(),
-    /** Folders that a build system works in. */
-    projectRoots: new Set<string>(),
-    ...freshResults(),
-  };
+/** Plain data: it is saved and read back without its class. */
+class State extends Results {
+  version = VERSION;
+  signature = '';
+  remedies: Remedy[] = [];
+  /** Paths that are mirrored however bulky they are. */
+  pinned = new Set<string>();
+  /** Folders that a build system works in. */
+  projectRoots = new Set<string>();
 }
-
-export type State = ReturnType<typeof freshState>;
 
 /** What a slot holds. A slot with no state file is emptied before use, so being killed can never leave a wrong one. */
 export class Store {
@@ -50,7 +48,7 @@ export class Store {
   constructor(slotFolder: string) {
     this.#file = path.join(slotFolder, 'state');
     const saved = readValue<State>(this.#file);
-    this.state = saved?.version === VERSION ? saved : freshState();
+    this.state = saved?.version === VERSION ? saved : new State();
   }
 
   /** Notes a change that it does no harm to lose. */
@@ -67,7 +65,7 @@ export class Store {
 
   forgetResults(): void {
     this.invalidate();
-    Object.assign(this.state, freshResults());
+    Object.assign(this.state, new Results());
   }
 
   save(): void {

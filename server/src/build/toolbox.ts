@@ -163,15 +163,16 @@ export class Toolbox {
     return { command, cwd, failed: result.exitCode !== 0, output: result.output, denied: result.report.denied };
   }
 
-  /** Flags from `ordeal.json`, with their paths made to work from any folder. */
-  anchored(flags: string[]): string[] {
+  /** Makes the paths in flags, which are relative to a folder of the workspace, work from anywhere. */
+  anchored(flags: string[], folder = this.mirror.original): string[] {
     return flags.map((flag, index) => {
       const [, option, file] = PATH_OPTION.exec(flag) ?? [];
-      const isPath =
-        file && !/^-[DUl]$/.test(flags[index - 1] ?? '') && statOf(path.resolve(this.mirror.workspace, file));
-      return isPath && !path.isAbsolute(file)
-        ? `${option}${this.mirror.pathOf(path.normalize(file))}`
-        : this.mirror.redirect(flag);
+      const absolute = file && !/^-[DUlx]$/.test(flags[index - 1] ?? '') && path.resolve(folder, file);
+      if (!absolute || !statOf(absolute)) return flag;
+      // The user's own build folders and libraries are not mirrored.
+      const source = this.mirror.sourcePath(absolute) ?? '..';
+      const kind = source === '' ? 'folder' : this.mirror.entries.get(source)?.kind;
+      return option + (kind === 'folder' || kind === 'copy' ? this.mirror.pathOf(source) : absolute);
     });
   }
 

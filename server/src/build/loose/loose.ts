@@ -1,6 +1,6 @@
 import { BuildError } from '../diagnostics';
 import { isC, stem } from '../files';
-import type { Recipe } from '../ledger';
+import type { Projects } from '../project/projects';
 import type { Candidate } from '../select';
 import type { Site } from '../site';
 import type { Unit } from '../types';
@@ -18,12 +18,17 @@ export class Loose {
 
   constructor(
     private readonly site: Site,
-    recipes: ReadonlyMap<string, Recipe>,
+    projects: Projects,
     requested: string[],
   ) {
     this.catalogue = new Catalogue(site);
-    this.objects = new Objects(site, this.catalogue, recipes);
-    this.#resolver = new Resolver(site, this.catalogue, this.objects, new Set([...requested, ...recipes.keys()]));
+    this.objects = new Objects(site, this.catalogue, projects);
+    this.#resolver = new Resolver(
+      site,
+      this.catalogue,
+      this.objects,
+      new Set([...requested, ...projects.recipes.keys()]),
+    );
   }
 
   /** The program of a file that has a `main`. */
@@ -68,7 +73,8 @@ export class Loose {
     let linked: Promise<string> | undefined;
     return {
       name,
-      aliases: main ? [main] : [],
+      aliases: [],
+      main: () => main,
       files: this.site.filesOf(objects.map(({ id }) => id)),
       tests: [],
       executable: () => (linked ??= link(this.site, job).then(({ executable }) => executable)),

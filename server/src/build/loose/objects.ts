@@ -3,9 +3,10 @@ import path from 'node:path';
 import { readElf } from '../../binary/elf';
 import { inlineAmong } from '../c-text';
 import { BuildError } from '../diagnostics';
-import { digest, distance, isHeader, stampOf, statOf } from '../files';
+import { digest, distance, isC, isCxx, isHeader, stampOf, statOf } from '../files';
 import { INLINE_FLAGS } from '../flags';
 import { marksIn, type Recipe } from '../ledger';
+import type { Projects } from '../project/projects';
 import type { Site } from '../site';
 import type { Catalogue } from './catalogue';
 import { SystemSymbols } from './system';
@@ -42,8 +43,7 @@ export class Objects {
   constructor(
     private readonly site: Site,
     private readonly catalogue: Catalogue,
-    /** How the project compiles its files, where it says. */
-    private readonly recipes: ReadonlyMap<string, Recipe>,
+    private readonly projects: Projects,
   ) {}
 
   /** A file that does not compile gives its error, which is for the caller to throw if the file matters. */
@@ -62,9 +62,11 @@ export class Objects {
 
   /** A file that the project does not compile gets the flags of the nearest one that it does. */
   recipeFor(file: string): Recipe {
-    const own = this.recipes.get(file);
+    const { recipes, covers } = this.projects;
+    const own = recipes.get(file);
     if (own) return own;
-    const [nearest] = [...this.recipes].sort(([a], [b]) => distance(file, a) - distance(file, b));
+    const others = covers(file) && !isCxx(file) ? [...recipes].filter(([other]) => isC(other)) : [];
+    const [nearest] = others.sort(([a], [b]) => distance(file, a) - distance(file, b));
     return nearest?.[1] ?? { cwd: this.site.mirror.tree, command: this.site.tools.defaultCommand };
   }
 
@@ -76,6 +78,7 @@ export class Objects {
     if (known?.recipe === recipeDigest && ledger.get(known.id) && known.stamp === stampOf(statOf(known.path)))
       return known;
 
+    if (known) ledger.forget(known.id);
     const output = path.join(this.site.tools.out, `${digest(key)}.o`);
     const attempt = (flags: string[]): Promise<ObjectFile | BuildError> =>
       this.run(file, recipe, { ...variant, flags: [...variant.flags, ...flags] }, output, recipeDigest);
@@ -83,6 +86,7 @@ export class Objects {
     if (object instanceof BuildError) return object;
     const ownFiles = this.site.filesOf([object.id]).map((input) => this.site.mirror.pathOf(input));
     if (inlineAmong(object.missing, [...ownFiles, ...(variant.source ? [variant.source] : [])]).length > 0) {
+      ledger.forget(object.id);
       object = await attempt(INLINE_FLAGS.compile);
       if (object instanceof BuildError) return object;
       object.linkFlags.push(...INLINE_FLAGS.link);
@@ -102,7 +106,7 @@ export class Objects {
     const relative = path.relative(recipe.cwd, mirror.pathOf(file));
     const source = variant.source ?? (/^[-@]/.test(relative) ? `./${relative}` : relative);
     const language = isHeader(file) ? ['-xc'] : file.endsWith('.s') ? ['-xassembler-with-cpp'] : [];
-    const includes = this.recipes.has(file) ? [] : this.catalogue.includeFlags(file);
+    const includes = this.projects.recipes.has(file) ? [] : this.catalogue.includeFlags(file);
     const [name, ...options] = recipe.command;
     const command: Recipe['command'] = [name, ...variant.flags, ...options, ...includes, ...language, '-c', source];
     const result = await tools.runCompiler([...command, '-o', output], recipe.cwd);
