@@ -44,11 +44,10 @@ test('a packed tarball, installed globally', { timeout: INSTALL_MS }, async () =
   await expectWorking(inside, path.join(prefix, 'bin/ordeal'));
 });
 
-test('a local git URL', { timeout: INSTALL_MS }, async () => {
-  const { root, inside, write } = sandbox({ 'a.c': LEAKY });
+test('a local git URL, installed globally', { timeout: INSTALL_MS }, async () => {
+  const { root, inside } = sandbox({ 'a.c': LEAKY });
+  const prefix = path.join(root, 'my tools');
   await makeRepository(path.join(root, 'repository'));
-  write('../my app/package.json', '{}');
-  const app = path.join(root, 'my app');
-  await execa('npm', ['install', '--prefer-offline', `git+file://${root}/repository`], { cwd: app });
-  await expectWorking(inside, path.join(app, 'node_modules/.bin/ordeal'));
+  await execa('npm', ['install', '--global', '--prefix', prefix, `git+file://${root}/repository`], { cwd: root });
+  await expectWorking(inside, path.join(prefix, 'bin/ordeal'));
 });
