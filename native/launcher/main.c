@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 enum { STILL_RUNNING = -1, EXIT_SIGNAL_BASE = 128 };
-enum { WAIT_CANCELLED, WAIT_OWNER, WAIT_CHILDREN, WAIT_LISTENER, WAIT_COUNT };
+enum { WAIT_CANCELLED, WAIT_PARENT, WAIT_CHILDREN, WAIT_LISTENER, WAIT_COUNT };
 
 // The standard descriptor that is our controlling terminal, or -1.
 static int find_terminal(void) {
@@ -66,15 +66,15 @@ static int reap_children(pid_t command) {
     return STILL_RUNNING;
 }
 
-static int supervise(struct child child, pid_t owner, int cancelled, int children) {
+static int supervise(struct child child, pid_t parent, int cancelled, int children) {
     struct pollfd waits[WAIT_COUNT] = {
         [WAIT_CANCELLED] = {cancelled, POLLIN, 0},
-        // PR_SET_PDEATHSIG would fire when the owner's thread ends. Without pidfds, the poll's timeout has to do.
-        [WAIT_OWNER] = {(int)syscall(NR_pidfd_open, owner, 0), POLLIN, 0},
+        // PR_SET_PDEATHSIG would fire when the parent's thread ends. Without pidfds, the poll's timeout has to do.
+        [WAIT_PARENT] = {(int)syscall(NR_pidfd_open, parent, 0), POLLIN, 0},
         [WAIT_CHILDREN] = {children, POLLIN, 0},
         [WAIT_LISTENER] = {child.listener, POLLIN, 0},
     };
-    while (getppid() == owner && !waits[WAIT_OWNER].revents) {
+    while (getppid() == parent && !waits[WAIT_PARENT].revents) {
         if (poll(waits, WAIT_COUNT, enforce_limits()) <= 0) continue;
         if (waits[WAIT_CANCELLED].revents) return EXIT_SIGNAL_BASE + take_signal(cancelled);
         if (waits[WAIT_LISTENER].revents & POLLIN)
@@ -91,8 +91,10 @@ static int supervise(struct child child, pid_t owner, int cancelled, int childre
 }
 
 int main(int argc, char **argv) {
-    pid_t owner = getppid();
+    pid_t parent = getppid();
     parse_options(argc, argv);
+    // If it died just after starting us, the parent that we would watch is one that adopted us.
+    if (options.owner && !is_running(options.owner)) fail("The process that asked for the command has ended.");
     // Inherited as ignored, it would have the kernel discard exit statuses.
     signal(SIGCHLD, SIG_DFL);
     if (options.probe) {
@@ -117,9 +119,9 @@ int main(int argc, char **argv) {
         note_impure();
     else
         prepare_to_serve(child.listener);
-    int status = supervise(child, owner, cancelled, children);
+    int status = supervise(child, parent, cancelled, children);
 
-    end_tree();
+    end_tree(child.pid);
     remove_ipc_objects();
     check_file_sizes();
     if (terminal >= 0) reclaim_terminal(terminal);

@@ -11,19 +11,13 @@
 struct options options = {.report_fd = -1, .max_memory_mib = 4096, .max_file_mib = 1024, .max_tasks = 2048};
 
 static const struct option KNOWN[] = {
-    {"write", required_argument, NULL, 'w'},
-    {"cwd", required_argument, NULL, 'd'},
-    {"preload", required_argument, NULL, 'l'},
-    {"report", optional_argument, NULL, 'r'},
-    {"network", no_argument, NULL, 'n'},
-    {"unconfined", no_argument, NULL, 'u'},
-    {"channel", no_argument, NULL, 'c'},
-    {"merge-output", no_argument, NULL, 'o'},
-    {"probe", no_argument, NULL, 'p'},
-    {"max-memory-mib", required_argument, NULL, 'M'},
-    {"max-file-mib", required_argument, NULL, 'F'},
-    {"max-tasks", required_argument, NULL, 'T'},
-    {0},
+    {"write", required_argument, NULL, 'w'},          {"cwd", required_argument, NULL, 'd'},
+    {"preload", required_argument, NULL, 'l'},        {"report", optional_argument, NULL, 'r'},
+    {"owner", required_argument, NULL, 'O'},          {"network", no_argument, NULL, 'n'},
+    {"unconfined", no_argument, NULL, 'u'},           {"channel", no_argument, NULL, 'c'},
+    {"merge-output", no_argument, NULL, 'o'},         {"probe", no_argument, NULL, 'p'},
+    {"max-memory-mib", required_argument, NULL, 'M'}, {"max-file-mib", required_argument, NULL, 'F'},
+    {"max-tasks", required_argument, NULL, 'T'},      {0},
 };
 
 static int positive_number(const char *text) {
@@ -53,6 +47,7 @@ void parse_options(int argc, char **argv) {
         case 'd': options.cwd = optarg; break;
         case 'l': options.preload = optarg; break;
         case 'r': options.report_fd = report_fd_from(optarg); break;
+        case 'O': options.owner = positive_number(optarg); break;
         case 'n': options.network = true; break;
         case 'u': options.unconfined = true; break;
         case 'c': options.channel = true; break;

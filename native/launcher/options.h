@@ -10,6 +10,7 @@ struct options {
     const char *cwd;
     const char *preload;
     int report_fd; // -1 for none
+    int owner;     // the process that asked for the command; 0 if unknown
     bool network;
     bool unconfined;
     bool channel;

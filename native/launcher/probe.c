@@ -3,6 +3,7 @@
 #include "filter.h"
 #include "landlock.h"
 #include "report.h"
+#include "tree.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -36,7 +37,7 @@ static const char *obstacle(int notification_error) {
                "boot option, and a container must allow its system calls)";
     if (!children_are_readable())
         return "kernel.yama.ptrace_scope keeps the supervisor from reading the paths in calls";
-    if (access("/proc/thread-self/children", R_OK) < 0) return "/proc does not list the children of a process";
+    if (!can_list_children()) return "/proc does not list the children of a process";
     if (notification_error == EBUSY) return "another supervisor already receives this process's seccomp notifications";
     if (notification_error) return "seccomp user notification is missing or blocked";
     return NULL;

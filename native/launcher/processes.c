@@ -46,11 +46,11 @@ struct verdict judge_process(struct call *call) {
     return reach_process(call, int_argument(call, call->rule->at.target));
 }
 
-static void signal_member(pid_t process, void *context) {
+static void signal_member(struct process process, void *context) {
     struct group_signal *request = context;
-    if (getpgid(process) != request->group) return;
+    if (getpgid(process.pid) != request->group) return;
     request->members++;
-    if (process != request->spared) kill(process, request->signal);
+    if (process.pid != request->spared) kill(process.pid, request->signal);
 }
 
 // The group may hold outsiders, such as the command line that shares our terminal, so we signal the rest ourselves.

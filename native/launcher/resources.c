@@ -56,9 +56,9 @@ void check_file_sizes(void) {
     }
 }
 
-static void add_memory(pid_t process, void *context) {
+static void add_memory(struct process process, void *context) {
     struct memory_sum *sum = context;
-    long kib = proc_number(process, sum->file, sum->label);
+    long kib = proc_number(process.thread, sum->file, sum->label);
     if (kib > 0) sum->kib += kib;
 }
 

@@ -39,19 +39,25 @@ static void append_children_of_thread(struct pid_list *list, pid_t process, pid_
     close(fd);
 }
 
-// Returns the number of threads in `process`.
-static long append_children(struct pid_list *list, pid_t process) {
-    DIR *tasks = fdopendir(open_proc(process, "task"));
+// Sets the process's `thread`, and returns how many it has.
+static long append_children(struct pid_list *list, struct process *process) {
+    DIR *tasks = fdopendir(open_proc(process->pid, "task"));
     if (!tasks) return 0;
     long threads = 0;
     for (const struct dirent *task; (task = readdir(tasks));) {
         if (task->d_name[0] == '.') continue;
-        append_children_of_thread(list, process, (pid_t)strtol(task->d_name, NULL, 10));
+        process->thread = (pid_t)strtol(task->d_name, NULL, 10);
+        append_children_of_thread(list, process->pid, process->thread);
         threads++;
     }
     closedir(tasks);
     return threads;
 }
+
+// Only a thread that still has memory has this line.
+bool is_running(pid_t thread) { return proc_number(thread, "status", "VmRSS:") >= 0; }
+
+bool can_list_children(void) { return access("/proc/thread-self/children", R_OK) == 0; }
 
 pid_t process_of(pid_t thread) { return (pid_t)proc_number(thread, "status", "Tgid:"); }
 
@@ -67,25 +73,24 @@ pid_t branch_of(pid_t thread, pid_t root) {
     return 0;
 }
 
-long visit_descendants(pid_t root, void (*visit)(pid_t process, void *context), void *context) {
+long visit_descendants(pid_t root, void (*visit)(struct process process, void *context), void *context) {
     struct pid_list queue = {0};
-    append_children(&queue, root);
+    append_children(&queue, &(struct process){root, root});
     long threads = 0;
     for (size_t i = 0; i < queue.count; i++) {
-        pid_t process = queue.pids[i];
-        threads += append_children(&queue, process);
+        struct process process = {queue.pids[i], queue.pids[i]};
+        threads += append_children(&queue, &process);
         visit(process, context);
     }
     free(queue.pids);
     return threads;
 }
 
-static void kill_process(pid_t process, void *living) {
-    // Only a process that still has memory has this line.
-    if (proc_number(process, "status", "VmRSS:") >= 0) ++*(long *)living;
+static void kill_process(struct process process, void *living) {
+    if (is_running(process.thread)) ++*(long *)living;
     // A group that it leads dies at one stroke, however fast its members fork.
-    kill(-process, SIGKILL);
-    kill(process, SIGKILL);
+    kill(-process.pid, SIGKILL);
+    kill(process.pid, SIGKILL);
 }
 
 void kill_descendants(pid_t root) {
@@ -99,8 +104,9 @@ void kill_descendants(pid_t root) {
     }
 }
 
-void end_tree(void) {
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
+void end_tree(pid_t command) {
+    kill(-command, SIGKILL);
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0 && can_list_children();) {
         if (reaped) continue;
         long living = 0;
         visit_descendants(getpid(), kill_process, &living);

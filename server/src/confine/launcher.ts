@@ -53,6 +53,7 @@ const FROM_UNDECODABLE_NAME = /\/[^/]*\uFFFD.*/s;
 
 function launcherFlags(confinement: Confinement, options: LaunchOptions): string[] {
   return [
+    `--owner=${process.pid}`,
     ...confinement.writable.map((path) => `--write=${path}`),
     ...(confinement.network ? ['--network'] : []),
     ...(confinement.unconfined ? ['--unconfined'] : []),
@@ -63,7 +64,7 @@ function launcherFlags(confinement: Confinement, options: LaunchOptions): string
   ];
 }
 
-/** The words to put in front of a command. */
+/** The words to put in front of a command. They work only while this process lives. */
 export function launcherCommand(confinement: Confinement, options: LaunchOptions = {}): string[] {
   return [LAUNCHER, ...launcherFlags(confinement, options), '--'];
 }

@@ -95,9 +95,18 @@ describe.each(USERS)('as $user', ({ ids }) => {
   });
 });
 
+test('nothing starts for an owner that has already died', async () => {
+  const site = new Site();
+  const owner = site.spawn(['true']);
+  await owner;
+  const result = await site.spawn([tool('launcher'), `--owner=${owner.pid}`, '--', 'echo', 'ran']);
+  expect(result).toMatchObject({ exitCode: 125, stdout: '' });
+});
+
 describe('limits', () => {
   test.for([
     ['--max-memory-mib=32', ['hold-memory', '64'], 'Stopped at the memory limit of 32 MiB.'],
+    ['--max-memory-mib=33', ['leave-memory-to-thread', '64'], 'Stopped at the memory limit of 33 MiB.'],
     ['--max-tasks=20', ['hold-threads', '30'], 'Stopped at the limit of 20 processes and threads.'],
   ])('%s stops the command, or in a lane only the run', async ([flag, action, message]) => {
     const site = new Site();
