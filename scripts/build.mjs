@@ -11,7 +11,7 @@ const require = createRequire(import.meta.url);
 process.chdir(path.join(import.meta.dirname, '..'));
 
 const BUNDLES = { cli: 'server/src/cli/main.ts' };
-const NATIVE_PARTS = ['ordeal-cc', 'ordeal-launcher'];
+const NATIVE_PARTS = ['ordeal.node', 'libordeal.so', 'ordeal-cc', 'ordeal-launcher'];
 const GRAMMAR_FILES = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-sitter-c.wasm'];
 
 // Replaces rather than overwrites, because a running program may have the old file mapped.

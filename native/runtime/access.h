@@ -1,0 +1,60 @@
+// Judges the accesses that the shadow map does not wave through, whether the compiler's checks or a wrapper found them.
+#pragma once
+#include "heap.h"
+#include "run.h"
+#include "shadow.h"
+#pragma GCC visibility push(hidden)
+
+enum access {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_PASS_ON,   // the bytes are read, but nothing depends on their values
+    ACCESS_OVERWRITE, // the bytes are written, with what may itself be unwritten
+};
+ALWAYS_INLINE bool is_write(enum access access) { return access == ACCESS_WRITE || access == ACCESS_OVERWRITE; }
+
+// access.c
+void access_judge(uintptr_t start, size_t size, enum access access, struct frame *caller);
+// Says which block a bad heap address belongs to, and how.
+void access_describe_heap(uintptr_t address, struct fault_event *fault);
+void access_check_guards(const struct block *block, struct frame *caller);
+// For wrappers. They pass only the user's calls. The length comes back, as strnlen would give it.
+ALWAYS_INLINE void check_range(const void *start, size_t size, enum access access, struct frame *caller) {
+    if (is_user_call(caller) && UNLIKELY(shadow_first_marked((uintptr_t)start, size)))
+        access_judge((uintptr_t)start, size, access, caller);
+}
+size_t check_bounded_string(const char *text, size_t limit, struct frame *caller);
+ALWAYS_INLINE size_t check_string(const char *text, struct frame *caller) {
+    return check_bounded_string(text, SIZE_MAX, caller);
+}
+void check_copy(void *to, const void *from, size_t size, struct frame *caller);
+
+// compiler_calls.c
+extern bool has_user_poison;
+
+// variables.c: false if the mark is stale, or on memory that is not known to be a stack.
+bool variable_describe(uintptr_t address, struct fault_event *fault);
+
+// unwritten.c: the range lies within the live block.
+void unwritten_write(const struct block *block, uintptr_t start, size_t size);
+void unwritten_read(const struct block *block, uintptr_t start, size_t size, struct frame *caller);
+bool unwritten_among(const struct block *block, uintptr_t start, size_t size);
+void unwritten_inherit(const struct block *to, const struct block *from);
+void unwritten_end_perturbation(void);
+void unwritten_tell_recent(void);
+
+// report.c
+void report_regardless(struct fault_event *fault, enum news news);
+void report_bad_read(struct fault_event *fault, const struct frame *caller);
+
+// format.c: the memory behind a format's arguments.
+void check_print_arguments(const char *format, __builtin_va_list arguments, struct frame *caller);
+void check_scanned_arguments(const char *format, int assigned, __builtin_va_list arguments, struct frame *caller);
+
+// malloc.c: hands the caller a block that libc allocated for it.
+void *adopt(void *memory, struct point point, struct frame *caller);
+// A block that holds `size` bytes and then `extra` zeroes.
+void *allocate_copy(const void *from, size_t size, size_t extra, enum call call, struct frame *caller);
+extern PER_THREAD uint32_t freeing_for; // the user's call in which libc is freeing
+
+#pragma GCC visibility pop

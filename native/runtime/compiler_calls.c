@@ -1,0 +1,111 @@
+// What code compiled with -fsanitize=kernel-address calls, and what code that sees __SANITIZE_ADDRESS__ may call.
+#include "access.h"
+#include "wrap.h"
+
+enum { ALLOCA_REDZONE = 32 };
+
+bool has_user_poison;
+
+// The first write to fresh memory comes here, so the usual case must be short: it extends a granule's written prefix.
+ALWAYS_INLINE bool is_first_write(uintptr_t address, size_t size) {
+    uint8_t *shadow = shadow_of(address);
+    size_t offset = address % GRANULE, end = offset + size;
+    if (end > GRANULE || job.perturb_module) return false;
+    bool follows_prefix = offset ? *shadow == offset && in_heap(address) && !has_user_poison &&
+                                       *(uint8_t *)(address + size - 1) == heap_settings.fill && heap_settings.fill
+                                 : *shadow == SHADOW_UNWRITTEN;
+    if (follows_prefix) *shadow = end % GRANULE;
+    return follows_prefix;
+}
+
+#define CHECKS(suffix, parameters, size)                                                                               \
+    WRAP(void, __asan_report_load##suffix##_noabort, parameters) { access_judge(address, size, ACCESS_READ, CALLER); } \
+    WRAP(void, __asan_report_store##suffix##_noabort, parameters) {                                                    \
+        if (!is_first_write(address, size)) access_judge(address, size, ACCESS_WRITE, CALLER);                         \
+    }
+CHECKS(1, (uintptr_t address), 1)
+CHECKS(2, (uintptr_t address), 2)
+CHECKS(4, (uintptr_t address), 4)
+CHECKS(8, (uintptr_t address), 8)
+CHECKS(16, (uintptr_t address), 16)
+CHECKS(_n, (uintptr_t address, size_t size), size)
+
+// Compilers call these instead of checking inline in very large functions, and for odd sizes.
+#define CALLED_CHECKS(suffix, parameters, size)                                                                        \
+    WRAP(void, __asan_load##suffix##_noabort, parameters) { check_range(address, size, ACCESS_READ, CALLER); }         \
+    WRAP(void, __asan_store##suffix##_noabort, parameters) { check_range(address, size, ACCESS_WRITE, CALLER); }
+CALLED_CHECKS(1, (void *address), 1)
+CALLED_CHECKS(2, (void *address), 2)
+CALLED_CHECKS(4, (void *address), 4)
+CALLED_CHECKS(8, (void *address), 8)
+CALLED_CHECKS(16, (void *address), 16)
+CALLED_CHECKS(N, (void *address, size_t size), size)
+
+#define SET_SHADOW(mark)                                                                                               \
+    WRAP(void, __asan_set_shadow_##mark, (void *shadow, size_t size)) { fill_bytes(shadow, 0x##mark, size); }
+SET_SHADOW(00)
+SET_SHADOW(f1)
+SET_SHADOW(f2)
+SET_SHADOW(f3)
+
+WRAP(void, __asan_alloca_poison, (uintptr_t start, size_t size)) {
+    uintptr_t end = start + size, redzone = round_up(end, GRANULE);
+    shadow_fill(start - ALLOCA_REDZONE, ALLOCA_REDZONE, SHADOW_ALLOCA_LEFT);
+    shadow_fill(redzone, round_up(end, ALLOCA_REDZONE) + ALLOCA_REDZONE - redzone, SHADOW_ALLOCA_RIGHT);
+    if (end != redzone) *shadow_of(end) = end % GRANULE;
+}
+
+WRAP(void, __asan_allocas_unpoison, (uintptr_t top, uintptr_t bottom)) {
+    if (top && top < bottom) shadow_fill(top, bottom - top, 0);
+}
+
+// Frames that are about to be left without returning would keep their marks.
+static void clear_stack_marks(void) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    shadow_reset((struct range){within(thread_stack, here) ? here : thread_stack.start, thread_stack.end});
+}
+
+WRAP(void, __asan_handle_no_return, (void)) { clear_stack_marks(); }
+
+// Unchecked libraries jump over checked frames too.
+#define JUMP(name)                                                                                                     \
+    WRAP(void, name, (void *destination, int value)) {                                                                 \
+        clear_stack_marks();                                                                                           \
+        REAL(name)(destination, value);                                                                                \
+    }
+JUMP(longjmp)
+JUMP(_longjmp)
+JUMP(siglongjmp)
+JUMP(__longjmp_chk)
+
+// The order of C++ initialisers is not checked.
+WRAP(void, __asan_before_dynamic_init, (const char *module)) { (void)module; }
+WRAP(void, __asan_after_dynamic_init, (void)) {}
+
+// Only whole granules can be poisoned, and a granule's leading bytes allowed.
+WRAP(void, __asan_poison_memory_region, (uintptr_t start, size_t size)) {
+    uintptr_t first = round_up(start, GRANULE), end = round_down(start + size, GRANULE);
+    has_user_poison = true;
+    if (first < end) shadow_fill(first, end - first, SHADOW_USER_POISON);
+}
+
+WRAP(void, __asan_unpoison_memory_region, (uintptr_t start, size_t size)) {
+    for (uintptr_t granule = round_down(start, GRANULE); granule < start + size; granule += GRANULE)
+        if (*shadow_of(granule) == SHADOW_USER_POISON) *shadow_of(granule) = 0;
+}
+
+WRAP(int, __asan_address_is_poisoned, (uintptr_t address)) {
+    if (*shadow_of(address) == SHADOW_USER_POISON) return true;
+    return in_heap(address) ? !heap_find_live(address) || !heap_find_live(address + 1) : shadow_first_marked(address, 1) != 0;
+}
+
+WRAP(uintptr_t, __asan_region_is_poisoned, (uintptr_t start, size_t size)) {
+    for (uintptr_t address = start; address < start + size; address++)
+        if (wrap___asan_address_is_poisoned(address)) return address;
+    return 0;
+}
+
+WRAP(void, __lsan_ignore_object, (const void *memory)) {
+    struct block *block = heap_find_live((uintptr_t)memory);
+    if (block) block->stack = 0;
+}

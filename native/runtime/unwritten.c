@@ -1,0 +1,117 @@
+// Reads of heap bytes that nothing has written. A granule's shadow says how many of its leading bytes are known to be
+// written; the others count as unwritten while they still hold the dirty fill, which copes with writes by libc and the
+// kernel. Such a read is only a suspicion: the server tries other fills before it says anything.
+#include "access.h"
+
+enum { RECENT_READS = 4, PERTURBED_BYTES = 4096 };
+
+static struct fault_event recent[RECENT_READS];
+static unsigned recent_count;
+
+// The bytes that the last read saw in another fill, until the next access.
+static struct {
+    uintptr_t start;
+    size_t size;
+    uint64_t changed[PERTURBED_BYTES / 64];
+} perturbed;
+
+static bool holds_fill(uintptr_t address) { return *(const uint8_t *)address == heap_settings.fill; }
+
+// How many leading bytes of the granule are written; GRANULE also where the mark is someone else's.
+static unsigned written_prefix(uintptr_t granule) {
+    uint8_t mark = *shadow_of(granule);
+    if (mark == SHADOW_UNWRITTEN || mark == SHADOW_HEAP) return 0;
+    return mark && mark < GRANULE ? mark : GRANULE;
+}
+
+static unsigned extend_prefix(const struct block *block, uintptr_t granule, unsigned prefix, unsigned written) {
+    unsigned limit = (unsigned)smaller(GRANULE, block_end(block) - granule);
+    while (written < limit && !holds_fill(granule + written)) written++;
+    if (written > prefix) *shadow_of(granule) = written % GRANULE;
+    return written;
+}
+
+void unwritten_write(const struct block *block, uintptr_t start, size_t size) {
+    uintptr_t end = smaller(start + size, block->start + FILLED_BYTES);
+    for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
+        unsigned prefix = written_prefix(granule);
+        if (prefix == GRANULE) continue;
+        if (granule + prefix < start) prefix = extend_prefix(block, granule, prefix, prefix);
+        if (granule + prefix >= start && end > granule + prefix)
+            extend_prefix(block, granule, prefix, (unsigned)smaller(GRANULE, end - granule));
+    }
+}
+
+static uintptr_t next_unwritten(const struct block *block, uintptr_t start, uintptr_t end) {
+    end = smaller(end, block->start + FILLED_BYTES);
+    for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
+        unsigned prefix = written_prefix(granule);
+        if (prefix < GRANULE) prefix = extend_prefix(block, granule, prefix, prefix);
+        for (uintptr_t at = larger(start, granule + prefix); at < smaller(end, granule + GRANULE); at++)
+            if (holds_fill(at)) return at;
+    }
+    return 0;
+}
+
+bool unwritten_among(const struct block *block, uintptr_t start, size_t size) {
+    return next_unwritten(block, start, start + size);
+}
+
+static void perturb(const struct block *block, uintptr_t first, uintptr_t end) {
+    perturbed.start = first;
+    perturbed.size = smaller(end - first, PERTURBED_BYTES);
+    fill_bytes(perturbed.changed, 0, sizeof perturbed.changed);
+    for (uintptr_t at = first; at; at = next_unwritten(block, at + 1, first + perturbed.size))
+        perturbed.changed[(at - first) / 64] |= (uint64_t)1 << (at - first) % 64;
+    for (size_t i = 0; i < perturbed.size; i++)
+        if (perturbed.changed[i / 64] >> i % 64 & 1) *(uint8_t *)(first + i) = (uint8_t)job.perturb_fill;
+}
+
+void unwritten_end_perturbation(void) {
+    bool is_live = heap_find_live(perturbed.start);
+    for (size_t i = 0; is_live && i < perturbed.size; i++) {
+        uint8_t *byte = (uint8_t *)(perturbed.start + i);
+        if (perturbed.changed[i / 64] >> i % 64 & 1 && *byte == job.perturb_fill) *byte = heap_settings.fill;
+    }
+    perturbed.size = 0;
+}
+
+static bool is_perturbed_site(const struct frame *caller) {
+    struct code_address site;
+    return job.perturb_module && module_locate(caller->return_address, &site) && site.module == job.perturb_module &&
+           site.offset == job.perturb_offset;
+}
+
+void unwritten_read(const struct block *block, uintptr_t start, size_t size, struct frame *caller) {
+    uintptr_t first = block->stack ? next_unwritten(block, start, start + size) : 0;
+    if (LIKELY(!first)) return;
+    if (is_perturbed_site(caller)) return perturb(block, first, start + size);
+    uint32_t stack = stack_of(caller);
+    for (unsigned i = 0; i < RECENT_READS; i++)
+        if (recent[i].stack == stack && recent[i].block_stack == block->stack) return;
+    struct fault_event *fault = &recent[recent_count++ % RECENT_READS];
+    *fault = (struct fault_event){.kind = FAULT_UNWRITTEN_READ,
+                                  .region = REGION_HEAP,
+                                  .size = block->size,
+                                  .offset = (int64_t)(first - block->start),
+                                  .count = size,
+                                  .stack = stack,
+                                  .block_stack = block->stack};
+    report(fault);
+    if (job.trap_signature && job.trap_signature == fault->signature) debug_stop_at_fault(caller);
+}
+
+// A read that was harmless in an earlier run may be what caused this one's fault.
+void unwritten_tell_recent(void) {
+    for (unsigned age = (unsigned)smaller(recent_count, RECENT_READS); age > 0; age--)
+        report_regardless(&recent[(recent_count - age) % RECENT_READS], NEWS_OF_A_FAULT);
+}
+
+// realloc has copied `from` to the start of `to`, which is marked unwritten throughout.
+void unwritten_inherit(const struct block *to, const struct block *from) {
+    size_t size = smaller(smaller(to->size, from->size), FILLED_BYTES);
+    if (!from->stack || from->start % GRANULE || !shadow_first_marked(from->start, size))
+        return unwritten_write(to, to->start, size);
+    for (size_t offset = 0; offset < size; offset += GRANULE)
+        unwritten_write(to, to->start + offset, smaller(written_prefix(from->start + offset), size - offset));
+}

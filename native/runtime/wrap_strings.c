@@ -1,0 +1,202 @@
+// The compiler does not check inside libc, so these check the ranges that libc's memory and string functions touch.
+#include "access.h"
+#include "wrap.h"
+#include <string.h>
+#include <wchar.h>
+
+WRAP(void *, memcpy, (void *to, const void *from, size_t size)) {
+    check_copy(to, from, size, CALLER);
+    copy_bytes(to, from, size);
+    return to;
+}
+ALIAS(memmove, memcpy);
+ALIAS(__asan_memcpy, memcpy);
+ALIAS(__asan_memmove, memcpy);
+
+WRAP(void *, mempcpy, (char *to, const void *from, size_t size)) {
+    check_copy(to, from, size, CALLER);
+    copy_bytes(to, from, size);
+    return to + size;
+}
+
+WRAP(void, bcopy, (const void *from, void *to, size_t size)) {
+    check_copy(to, from, size, CALLER);
+    copy_bytes(to, from, size);
+}
+
+WRAP(void *, memset, (void *to, int value, size_t size)) {
+    check_range(to, size, ACCESS_WRITE, CALLER);
+    fill_bytes(to, value, size);
+    return to;
+}
+ALIAS(__asan_memset, memset);
+
+WRAP(void, bzero, (void *to, size_t size)) {
+    check_range(to, size, ACCESS_WRITE, CALLER);
+    fill_bytes(to, 0, size);
+}
+ALIAS(explicit_bzero, bzero);
+
+WRAP(int, memcmp, (const void *a, const void *b, size_t size)) {
+    check_range(a, size, ACCESS_READ, CALLER);
+    check_range(b, size, ACCESS_READ, CALLER);
+    return REAL(memcmp)(a, b, size);
+}
+ALIAS(bcmp, memcmp);
+
+WRAP(void *, memchr, (const char *bytes, int value, size_t size)) {
+    char *found = REAL(memchr)(bytes, value, size);
+    check_range(bytes, found ? (size_t)(found - bytes) + 1 : size, ACCESS_READ, CALLER);
+    return found;
+}
+
+WRAP(size_t, strlen, (const char *text)) { return check_string(text, CALLER); }
+WRAP(size_t, strnlen, (const char *text, size_t limit)) { return check_bounded_string(text, limit, CALLER); }
+
+static char *put_string(char *to, const char *from, size_t limit, struct frame *caller) {
+    size_t length = check_bounded_string(from, limit, caller);
+    check_range(to, length + 1, ACCESS_WRITE, caller);
+    copy_bytes(to, from, length);
+    to[length] = '\0';
+    return to + length;
+}
+
+WRAP(char *, stpcpy, (char *to, const char *from)) { return put_string(to, from, SIZE_MAX, CALLER); }
+
+WRAP(char *, strcpy, (char *to, const char *from)) {
+    put_string(to, from, SIZE_MAX, CALLER);
+    return to;
+}
+
+WRAP(char *, strcat, (char *to, const char *from)) {
+    put_string(to + check_string(to, CALLER), from, SIZE_MAX, CALLER);
+    return to;
+}
+
+WRAP(char *, strncat, (char *to, const char *from, size_t limit)) {
+    put_string(to + check_string(to, CALLER), from, limit, CALLER);
+    return to;
+}
+
+#define PADDED_COPY(name)                                                                                              \
+    WRAP(char *, name, (char *to, const char *from, size_t size)) {                                                    \
+        check_bounded_string(from, size, CALLER);                                                                      \
+        check_range(to, size, ACCESS_WRITE, CALLER);                                                                   \
+        return REAL(name)(to, from, size);                                                                             \
+    }
+PADDED_COPY(strncpy)
+PADDED_COPY(stpncpy)
+
+// A comparison reads only as far as the first difference.
+static void check_comparison(const char *a, const char *b, size_t limit, char ignored_bits, struct frame *caller) {
+    if (!is_user_call(caller)) return;
+    size_t same = 0;
+    while (same < limit && a[same] && b[same] && !((a[same] ^ b[same]) & ~ignored_bits)) same++;
+    check_range(a, smaller(same + 1, limit), ACCESS_READ, caller);
+    check_range(b, smaller(same + 1, limit), ACCESS_READ, caller);
+}
+
+#define COMPARISONS(whole, bounded, ignored_bits)                                                                      \
+    WRAP(int, whole, (const char *a, const char *b)) {                                                                 \
+        check_comparison(a, b, SIZE_MAX, ignored_bits, CALLER);                                                        \
+        return REAL(whole)(a, b);                                                                                      \
+    }                                                                                                                  \
+    WRAP(int, bounded, (const char *a, const char *b, size_t limit)) {                                                 \
+        check_comparison(a, b, limit, ignored_bits, CALLER);                                                           \
+        return REAL(bounded)(a, b, limit);                                                                             \
+    }
+COMPARISONS(strcmp, strncmp, 0)
+COMPARISONS(strcasecmp, strncasecmp, 'a' ^ 'A')
+
+// A search reads as far as what it found.
+static char *searched(const char *text, char *found, size_t found_size, struct frame *caller) {
+    if (found) check_range(text, (size_t)(found - text) + found_size, ACCESS_READ, caller);
+    else if (is_user_call(caller)) check_string(text, caller);
+    return found;
+}
+
+WRAP(char *, strchr, (const char *text, int letter)) { return searched(text, REAL(strchr)(text, letter), 1, CALLER); }
+
+WRAP(char *, strrchr, (const char *text, int letter)) {
+    check_string(text, CALLER);
+    return REAL(strrchr)(text, letter);
+}
+
+WRAP(char *, strstr, (const char *text, const char *part)) {
+    return searched(text, REAL(strstr)(text, part), check_string(part, CALLER), CALLER);
+}
+
+WRAP(char *, strpbrk, (const char *text, const char *letters)) {
+    check_string(letters, CALLER);
+    return searched(text, REAL(strpbrk)(text, letters), 1, CALLER);
+}
+
+#define SPAN(name)                                                                                                     \
+    WRAP(size_t, name, (const char *text, const char *letters)) {                                                      \
+        check_string(letters, CALLER);                                                                                 \
+        size_t length = REAL(name)(text, letters);                                                                     \
+        check_range(text, length + 1, ACCESS_READ, CALLER);                                                            \
+        return length;                                                                                                 \
+    }
+SPAN(strspn)
+SPAN(strcspn)
+
+static char *next_token(char *text, const char *separators, char **rest, struct frame *caller) {
+    char *start = text ? text : *rest, *token = LIBC(strtok_r)(text, separators, rest);
+    check_range(start, larger((size_t)(*rest - start), 1), ACCESS_READ, caller);
+    return token;
+}
+
+WRAP(char *, strtok_r, (char *text, const char *separators, char **rest)) {
+    return next_token(text, separators, rest, CALLER);
+}
+
+// Kept here, the position is no root, and so hides no leak of the text.
+WRAP(char *, strtok, (char *text, const char *separators)) {
+    static char *rest;
+    return next_token(text, separators, &rest, CALLER);
+}
+
+// A number is read as far as the first character that is not part of it.
+#define NUMBER(type, name, parameters, ...)                                                                            \
+    WRAP(type, name, parameters) {                                                                                     \
+        char *stop = (char *)text;                                                                                     \
+        type value = REAL(name)(text, &stop, ##__VA_ARGS__);                                                           \
+        check_range(text, (size_t)(stop - text) + 1, ACCESS_READ, CALLER);                                             \
+        if (end) *end = stop;                                                                                          \
+        return value;                                                                                                  \
+    }
+NUMBER(long, strtol, (const char *text, char **end, int base), base)
+NUMBER(unsigned long, strtoul, (const char *text, char **end, int base), base)
+NUMBER(double, strtod, (const char *text, char **end))
+
+WRAP(long, atol, (const char *text)) {
+    char *stop;
+    long value = REAL(strtol)(text, &stop, 10);
+    check_range(text, (size_t)(stop - text) + 1, ACCESS_READ, CALLER);
+    return value;
+}
+ALIAS(atoi, atol);
+ALIAS(atoll, atol);
+
+WRAP(size_t, wcslen, (const wchar_t *text)) {
+    size_t length = REAL(wcslen)(text);
+    check_range(text, (length + 1) * sizeof *text, ACCESS_READ, CALLER);
+    return length;
+}
+
+WRAP(wchar_t *, wcscpy, (wchar_t * to, const wchar_t *from)) {
+    check_copy(to, from, (REAL(wcslen)(from) + 1) * sizeof *from, CALLER);
+    return REAL(wcscpy)(to, from);
+}
+
+WRAP(void, qsort, (void *items, size_t count, size_t size, void *compare)) {
+    check_range(items, count * size, ACCESS_OVERWRITE, CALLER);
+    REAL(qsort)(items, count, size, compare);
+}
+
+WRAP(size_t, strftime, (char *to, size_t capacity, const char *format, const void *time)) {
+    size_t length = REAL(strftime)(to, capacity, format, time);
+    if (length) check_range(to, length + 1, ACCESS_WRITE, CALLER);
+    return length;
+}
