@@ -2,8 +2,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-struct plan read_plan(void) {
-    struct plan plan = {0};
+struct plan plan;
+
+void read_plan(void) {
     const struct {
         const char *name;
         struct words *list;
@@ -11,6 +12,7 @@ struct plan read_plan(void) {
         {"compiler", &plan.compiler},
         {"searchPath", &plan.search_path},
         {"records", &plan.records},
+        {"objects", &plan.objects},
         {"untouched", &plan.untouched},
         {"probes", &plan.probes},
         {"withValue", &plan.with_value},
@@ -37,5 +39,4 @@ struct plan read_plan(void) {
             if (strcmp(fields[i].name, name) == 0) add(fields[i].list, word);
         name = word + strlen(word) + 1;
     }
-    return plan;
 }

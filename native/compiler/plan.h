@@ -3,11 +3,13 @@
 #include "words.h"
 
 struct plan {
-    struct words compiler, search_path, records;
+    struct words compiler, search_path, records, objects;
     struct words untouched, probes, with_value, dropped, sources;
     struct words user_compile, user_link;
     struct words every_language, c_only, strict, lenient, link_first, link;
 };
 
+extern struct plan plan;
+
 // Reads the plan that lies beside the name by which this program was called.
-struct plan read_plan(void);
+void read_plan(void);

@@ -1,5 +1,10 @@
 #include "words.h"
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,4 +56,27 @@ char *read_file(const char *path, size_t *size) {
 void write_file(const char *path, const char *bytes, size_t size) {
     FILE *file = fopen(path, "we");
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) die(path);
+}
+
+struct words joined(struct words first, struct words second) {
+    struct words both = {0};
+    add_all(&both, first);
+    add_all(&both, second);
+    return both;
+}
+
+char *with_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(basename(path), '.');
+    return format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
+}
+
+int run(struct words command, bool quietly) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (quietly) posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    int status;
+    if (posix_spawn(&child, command.items[0], &actions, NULL, command.items, environ) != 0) die(command.items[0]);
+    if (waitpid(child, &status, 0) < 0) die(command.items[0]);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }

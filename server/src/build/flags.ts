@@ -88,12 +88,15 @@ export function compilerPlan(compiler: Compiler, remedies: Remedy[], markHeader:
           '-w -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion -Wno-incompatible-function-pointer-types -Wno-return-type',
         ),
     // The runtime comes before libc but after the user's libraries, whose own `getline` must still win.
+    // Without builtins even `fabs` needs libm.
     link: [
       '-Wl,-z,now,--push-state,--no-as-needed',
       asset('libordeal.so'),
       '-Wl,--as-needed',
       '-pthread',
-      '-lrt',
+      '-lm',
+'-lutil',
+'-lrt',
       '-ldl',
       '-Wl,--pop-state',
       ...inline.link,

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { join } from 'shlex';
-import { CONFIG_FILE } from '../config/config';
+import { CONFIG_FILE, scenarioNames } from '../config/config';
 import type { ScenarioSettings } from '../config/schema';
 import type { TortureRequest } from '../model';
 import { UserError } from '../user-error';
@@ -10,7 +9,7 @@ import type { Candidate } from './select';
 import type { Site } from './site';
 import type { Scenario } from './types';
 
-function fromSettings(site: Site, settings: ScenarioSettings): Scenario {
+function fromSettings(site: Site, settings: ScenarioSettings): Omit<Scenario, 'name'> {
   const { args = [], env = {}, stdin = '', stdinFile, cwd = '', runSeconds } = settings;
   const { workspace, tree } = site.mirror;
   const input = stdinFile
@@ -26,7 +25,6 @@ function fromSettings(site: Site, settings: ScenarioSettings): Scenario {
       `"cwd" in ${CONFIG_FILE} names ${cwd}, which is not a folder of the workspace. Give one, relative to the workspace.`,
     );
   return {
-    name: settings.name ?? (join(args) || stdinFile || 'default'),
     args,
     stdin: input,
     env,
@@ -35,21 +33,14 @@ function fromSettings(site: Site, settings: ScenarioSettings): Scenario {
   };
 }
 
-function withDistinctNames(scenarios: Scenario[]): Scenario[] {
-  return scenarios.map((scenario, index) => {
-    const earlier = scenarios.slice(0, index).filter(({ name }) => name === scenario.name).length;
-    return earlier ? { ...scenario, name: `${scenario.name} (${earlier + 1})` } : scenario;
-  });
-}
-
 /** The ways to run a program: those asked for, else its target's, else its tests, else the shared ones, else bare. */
-function chosenScenarios(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {
-  if (request.args || request.stdin)
-    return [{ ...fromSettings(site, { args: request.args }), stdin: request.stdin ?? Buffer.alloc(0) }];
-  const configured = (list: ScenarioSettings[]): Scenario[] => list.map((settings) => fromSettings(site, settings));
-  if (candidate.target?.scenarios?.length) return withDistinctNames(configured(candidate.target.scenarios));
-  if (candidate.tests.length > 0) return withDistinctNames(candidate.tests);
-  return withDistinctNames(configured(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]));
+function chosenScenarios(site: Site, { target, tests }: Candidate, { args, stdin }: TortureRequest): Scenario[] {
+  const named = (list: ScenarioSettings[], make = (index: number) => fromSettings(site, list[index]!)): Scenario[] =>
+    scenarioNames(list).map((name, index) => ({ ...make(index), name }));
+  if (args || stdin) return named([{ args }]).map((scenario) => ({ ...scenario, stdin: stdin ?? scenario.stdin }));
+  if (target?.scenarios?.length) return named(target.scenarios);
+  if (tests.length > 0) return named(tests.map(({ name }) => ({ name })), (index) => tests[index]!);
+  return named(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]);
 }
 
 export function scenariosFor(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {

@@ -41,6 +41,8 @@ export class Toolbox {
   /** Writable by builds: loose products, temporary files and the stand-ins' records. */
   readonly out: string;
   readonly records: string;
+  /** Objects of commands that compile several files, each named by its compilation's id. */
+  readonly objects: string;
   readonly #bin: string;
   /** Not needed for a prebuilt program, so its absence is no error until a compiler is asked for. */
   readonly #default = findDefaultCompiler();
@@ -59,6 +61,7 @@ export class Toolbox {
   ) {
     this.out = path.join(slotFolder, 'out');
     this.records = path.join(this.out, 'records');
+    this.objects = path.join(this.out, 'objects');
     this.#bin = path.join(slotFolder, 'bin');
   }
 
@@ -89,7 +92,7 @@ export class Toolbox {
   reset(): void {
     this.#readying.clear();
     for (const folder of [this.out, this.#bin]) remove(folder);
-    for (const folder of [this.records, path.join(this.out, 'tmp'), this.#bin])
+    for (const folder of [this.records, this.objects, path.join(this.out, 'tmp'), this.#bin])
       fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(this.markHeader, MARK_HEADER);
     this.install('strip', {});
@@ -114,6 +117,7 @@ export class Toolbox {
       linkFirst: [fence],
       searchPath: [process.env.PATH ?? ''],
       records: [this.records],
+      objects: [this.objects],
       userCompile: this.anchored(this.config.cflags),
       userLink: this.anchored(this.config.ldflags),
     });

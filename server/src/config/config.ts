@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { join } from 'shlex';
 import { remembered } from '../build/cache';
 import { UserError } from '../user-error';
-import type { Settings } from './schema';
+import type { ScenarioSettings, Settings } from './schema';
 
 export const CONFIG_FILE = 'ordeal.json';
 
@@ -58,4 +59,13 @@ export function globMatcher(globs: string[]): (file: string) => boolean {
   });
   const matches = picomatch(patterns, { dot: true, nonegate: true });
   return (file) => matches(file);
+}
+
+/** The names by which these scenarios are shown and chosen. No two are the same. */
+export function scenarioNames(scenarios: ScenarioSettings[]): string[] {
+  const names = scenarios.map(({ name, args = [], stdinFile }) => name ?? (join(args) || stdinFile || 'default'));
+  return names.map((name, index) => {
+    const earlier = names.slice(0, index).filter((other) => other === name).length;
+    return earlier ? `${name} (${earlier + 1})` : name;
+  });
 }

@@ -9,7 +9,7 @@ import { marksIn, type Recipe } from '../ledger';
 import type { Projects } from '../project/projects';
 import type { Site } from '../site';
 import type { Catalogue } from './catalogue';
-import { SystemSymbols } from './system';
+import { systemSymbols } from './system';
 
 export interface ObjectFile {
   /** The workspace's file that it stands for. */
@@ -38,7 +38,7 @@ export const hasMain = (object: ObjectFile): boolean => object.exports.includes(
 /** Compiles single files outside the mirror, and keeps each object while its inputs stay the same. */
 export class Objects {
   readonly #jobs = new Map<string, Promise<ObjectFile | BuildError>>();
-  #system?: SystemSymbols;
+  #isSystem?: (symbol: string) => boolean;
 
   constructor(
     private readonly site: Site,
@@ -113,7 +113,7 @@ export class Objects {
     if (result.failed) return new BuildError(this.site, { ...result, command });
     ledger.absorb();
 
-    const system = (this.#system ??= new SystemSymbols((await tools.compiler(name)).libraryFolder));
+    const isSystem = (this.#isSystem ??= systemSymbols((await tools.compiler(name)).libraryFolder));
     const symbols = readElf(output)?.symbols.filter(({ binding }) => binding !== 'local') ?? [];
     const imports = symbols
       .filter(({ state, binding }) => state === 'undefined' && binding !== 'weak')
@@ -126,11 +126,8 @@ export class Objects {
       recipe: recipeDigest,
       exports: symbols.filter(({ state }) => state !== 'undefined').map((symbol) => symbol.name),
       imports: imports.filter((symbol) => !symbol.startsWith('__asan_')),
-      missing: imports.filter((symbol) => !system.has(symbol)),
-      linkFlags: [
-        ...system.flagsFor(imports),
-        ...(imports.some((symbol) => /^(_Z|__gxx_)/.test(symbol)) ? ['-lstdc++'] : []),
-      ],
+      missing: imports.filter((symbol) => !isSystem(symbol)),
+      linkFlags: imports.some((symbol) => /^(_Z|__gxx_)/.test(symbol)) ? ['-lstdc++'] : [],
     };
   }
 }

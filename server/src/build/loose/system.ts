@@ -17,27 +17,11 @@ function exportsOf(library: string): string[] {
   return symbols.filter(({ state }) => state === 'defined').map(({ name }) => name);
 }
 
-/** The parts of the C library that need a flag of their own, with the symbols that show the need. */
-export class SystemSymbols {
-  readonly #libraries = new Map<string, string>();
-
-  constructor(folder: string) {
-    for (const file of C_LIBRARY.toReversed())
-      for (const name of exportsOf(path.join(folder, file)))
-        this.#libraries.set(name, file.slice(3, file.indexOf('.')));
-    for (const name of [...LINKED_STATICALLY, ...exportsOf(asset('libordeal.so'))])
-      if (!this.#libraries.has(name)) this.#libraries.set(name, 'c');
-  }
-
-  has(name: string): boolean {
-    return this.#libraries.has(name) || TOOLCHAIN_SYMBOL.test(name);
-  }
-
-  flagsFor(names: string[]): string[] {
-    return unique(names.flatMap((name) => this.#libraries.get(name) ?? []))
-      .filter((library) => library !== 'c')
-      .map((library) => `-l${library}`);
-  }
+/** Tells the symbols that every link finds without the workspace's help. */
+export function systemSymbols(libraryFolder: string): (name: string) => boolean {
+  const libraries = [...C_LIBRARY.map((file) => path.join(libraryFolder, file)), asset('libordeal.so')];
+  const names = new Set([...LINKED_STATICALLY, ...libraries.flatMap(exportsOf)]);
+  return (name) => names.has(name) || TOOLCHAIN_SYMBOL.test(name);
 }
 
 /** The shared object behind a library's link name, which may be a linker script. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readElf } from '../../binary/elf';
-import { remove, stampOf, statOf, unlessUnreadable } from '../files';
+import { remove, stampOf, statOf, stem, unlessUnreadable } from '../files';
 import { marksIn } from '../ledger';
 import type { Site } from '../site';
 
@@ -66,6 +66,8 @@ export function removeStaleProducts(site: Site): string[] {
     remove(site.mirror.pathOf(file));
     products.delete(file);
   }
+  for (const name of fs.readdirSync(site.tools.objects))
+    if (name.endsWith('.o') && !site.ledger.get(stem(name))) remove(path.join(site.tools.objects, name));
   return stale;
 }
 

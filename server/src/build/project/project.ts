@@ -87,6 +87,7 @@ export class Project {
     }
     const result = await this.buildPatiently();
     if (result.failed) return this.error(result);
+    site.ledger.retain(this.key, [...site.store.state.products.values()].flatMap(({ marks }) => marks));
     memory.tests ??= await system.tests?.();
     memory.isCurrent = true;
     site.store.touch();
@@ -121,9 +122,11 @@ export class Project {
   private async buildUntilFresh(isParallel: boolean): Promise<ToolResult> {
     const { site, system } = this;
     const removed = removeStaleProducts(site);
+    const known = site.ledger.ofProject(this.key);
     let result = await this.run(system.build(isParallel));
     // The build may have generated a header anew, and not known all that includes it.
-    if (removeStaleProducts(site).length > 0 && !result.failed) result = await this.run(system.build(isParallel));
+    if (known.some((id) => !site.ledger.get(id)) && (removeStaleProducts(site).length > 0 || result.failed))
+      result = await this.run(system.build(isParallel));
     // A build that goes by stamp files does not notice that a product is gone.
     const isOwn = (file: string): boolean => isWithin(system.root, file) && !file.endsWith('.o');
     const isAlone = site.store.state.projects.size === 1;
@@ -146,10 +149,6 @@ export class Project {
       site.ledger.absorb(this.key);
       this.#failures = site.ledger.takeFailures();
       scanProducts(site);
-      site.ledger.retain(
-        this.key,
-        [...site.store.state.products.values()].flatMap(({ marks }) => marks),
-      );
     }
   }
 

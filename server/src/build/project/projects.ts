@@ -46,7 +46,10 @@ class Builder {
         .files(isC)
         .some((file) => isWithin(root, file) || systems.some((system) => mayBuild(site, system, file)));
       const { error } = isForC ? await this.buildFolder(systems) : {};
-      if (error) this.unlessDatabaseServes(root, error);
+      // A default goal may also run tests or make documents.
+      const isPastLinking = error?.failure.problems.length === 0 && this.programs().length > 0;
+      if (error && isPastLinking) this.noteOtherFailure(error);
+      else if (error) this.unlessDatabaseServes(root, error);
     }
     for (const { file, places } of forFiles) await this.buildFile(file, places);
     return this.result();
@@ -57,7 +60,7 @@ class Builder {
     for (const systems of places) {
       const { error } = await this.buildFolder(systems);
       if (this.programs().some(({ files }) => files.includes(file))) {
-        if (error) this.site.note(`Another part of the build failed. ${error.message}`);
+        if (error) this.noteOtherFailure(error);
         return;
       }
       const meant = systems.find((system) => mayBuild(this.site, system, file));
@@ -104,6 +107,13 @@ class Builder {
     return outcome;
   }
 
+  private noteOtherFailure({ failure }: UserError): void {
+    const [problem] = failure.problems;
+    const cause = problem?.message ?? failure.output?.trim().split('\n').at(-1) ?? failure.message;
+    const message = `Another part of the build failed, so what it makes was not tested: ${cause}`;
+    this.site.notices.push({ code: 'build', message, location: problem?.location });
+  }
+
   private unlessDatabaseServes(root: string, error: UserError): void {
     const isInTheCode =
       error instanceof BuildError &&
@@ -135,7 +145,7 @@ class Builder {
       const file = compilation && site.mirror.sourcePath(compilation.source);
       if (file) recipes.set(file, compilation);
     }
-    const roots = [...this.#outcomes].filter(([, { project, error }]) => project && !error).map(([root]) => root);
+    const roots = [...this.#outcomes].filter(([, { project }]) => project && site.ledger.ofProject(project.key).length > 0).map(([root]) => root);
     if (recipes.size > 0) {
       // A Makefile in a subfolder may build its neighbours.
       const folders = new Set([...recipes.keys()].map((file) => path.dirname(file)));
