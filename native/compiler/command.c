@@ -43,8 +43,7 @@ struct command parse_command(struct words arguments) {
     const char *language = NULL;
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
-        const char *value =
-            matches_any(plan.with_value, word) && i + 1 < arguments.count ? arguments.items[++i] : NULL;
+        const char *value = matches_any(plan.with_value, word) && i + 1 < arguments.count ? arguments.items[++i] : NULL;
         if (word[0] != '-') {
             add_input(&command, word, language);
         } else if (strcmp(word, "-c") == 0) {

@@ -2,13 +2,13 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <spawn.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 _Noreturn void die(const char *subject) {
     perror(subject);

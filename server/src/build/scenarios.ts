@@ -39,7 +39,11 @@ function chosenScenarios(site: Site, { target, tests }: Candidate, { args, stdin
     scenarioNames(list).map((name, index) => ({ ...make(index), name }));
   if (args || stdin) return named([{ args }]).map((scenario) => ({ ...scenario, stdin: stdin ?? scenario.stdin }));
   if (target?.scenarios?.length) return named(target.scenarios);
-  if (tests.length > 0) return named(tests.map(({ name }) => ({ name })), (index) => tests[index]!);
+  if (tests.length > 0)
+    return named(
+      tests.map(({ name }) => ({ name })),
+      (index) => tests[index]!,
+    );
   return named(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]);
 }
 

@@ -87,7 +87,10 @@ export class Project {
     }
     const result = await this.buildPatiently();
     if (result.failed) return this.error(result);
-    site.ledger.retain(this.key, [...site.store.state.products.values()].flatMap(({ marks }) => marks));
+    site.ledger.retain(
+      this.key,
+      [...site.store.state.products.values()].flatMap(({ marks }) => marks),
+    );
     memory.tests ??= await system.tests?.();
     memory.isCurrent = true;
     site.store.touch();

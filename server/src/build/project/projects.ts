@@ -145,7 +145,9 @@ class Builder {
       const file = compilation && site.mirror.sourcePath(compilation.source);
       if (file) recipes.set(file, compilation);
     }
-    const roots = [...this.#outcomes].filter(([, { project }]) => project && site.ledger.ofProject(project.key).length > 0).map(([root]) => root);
+    const roots = [...this.#outcomes]
+      .filter(([, { project }]) => project && site.ledger.ofProject(project.key).length > 0)
+      .map(([root]) => root);
     if (recipes.size > 0) {
       // A Makefile in a subfolder may build its neighbours.
       const folders = new Set([...recipes.keys()].map((file) => path.dirname(file)));
