@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { fail, manifest, root, run } from './lib/project.mjs';
 
-const EXAMPLE = 'test-fixtures/cases/core/matrix-rows.c';
+const EXAMPLE = 'test-fixtures/examples/commands';
 const FOUND_BUGS = 1;
 
 console.log(`This example has bugs on purpose.\n\n$ ordeal run ${EXAMPLE}\n`);
