@@ -167,14 +167,16 @@ export interface Shard {
   count: number;
 }
 
+/** Contents that stand in for files on disk, by workspace-relative path. */
+export type Unsaved = ReadonlyMap<string, string | Buffer>;
+
 /** Options left out come from `ordeal.json`, then from the defaults. */
 export interface TortureRequest {
   /** Absolute, as the user names it: symbolic links are not resolved. */
   workspace: string;
   /** Absolute: the workspace itself, C files, headers, or one executable. */
   paths: string[];
-  /** Contents that stand in for files on disk, by workspace-relative path. */
-  unsaved?: ReadonlyMap<string, string>;
+  unsaved?: Unsaved;
   /** Narrow to one program or target, and to one of its scenarios. */
   program?: string;
   scenario?: string;

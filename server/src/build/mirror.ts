@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Unsaved } from '../model';
 import { withoutCompilerPaths } from './compilers';
 import { foldersAbove, isCode, isLinkable, isMakefile, isWithin, remove } from './files';
 import { stampOf, statOf, unique, unlessUnreadable } from './files';
@@ -43,7 +44,7 @@ export class Mirror {
     readonly original: string,
     private readonly slotFolder: string,
     private readonly store: Store,
-    private readonly unsaved: ReadonlyMap<string, string>,
+    private readonly unsaved: Unsaved,
   ) {
     this.tree = treeIn(slotFolder);
     const spellings = unique([workspace, original]).map((folder) =>

@@ -7,6 +7,7 @@ import { UserError } from '../user-error';
 import { addDoctorCommand } from './doctor';
 import { addLspCommand } from './lsp';
 import { addMergeCommand } from './merge';
+import { addMutateCommand } from './mutate';
 import { requestedFormat } from './options';
 import { printReport } from './print';
 import { addReplayCommand } from './replay';
@@ -36,6 +37,7 @@ async function main(words: string[]): Promise<void> {
     .hook('preAction', () => requireSupportedPlatform());
   addRunCommand(ordeal, programArgs);
   addReplayCommand(ordeal);
+  addMutateCommand(ordeal, programArgs);
   addMergeCommand(ordeal);
   addDoctorCommand(ordeal);
   addLspCommand(ordeal);

@@ -52,16 +52,26 @@ function sourceRoot(workspace: string): SourceRoot {
   return { folder, workspace: path.relative(folder, workspace) };
 }
 
-export function printReport(report: Report, format: Format, setting: Setting = {}): void {
-  process.exitCode = EXIT_STATUS[report.verdict];
-  if (format === 'text') {
-    const stream = report.verdict === 'error' ? process.stderr : process.stdout;
-    stream.write(renderText(report, textStyle(stream, setting)));
-    return;
-  }
+interface Renderers<R> {
+  text: (report: R, style: TextStyle) => string;
+  sarif: (report: R, root?: SourceRoot) => unknown;
+}
+
+export function print<R extends { verdict: string }>(
+  report: R,
+  render: Renderers<R>,
+  format: Format,
+  setting: Setting,
+): void {
   const { workspace } = setting;
   const root = format === 'sarif' && workspace !== undefined ? sourceRoot(workspace) : undefined;
-  process.stdout.write(printableJson(format === 'json' ? report : renderSarif(report, root)));
-  // Standard output is usually on its way to a file, and the cause of the exit status would go unseen.
-  if (report.verdict === 'error') process.stderr.write(renderText(report, textStyle(process.stderr, setting)));
+  if (format !== 'text') process.stdout.write(printableJson(format === 'json' ? report : render.sarif(report, root)));
+  // Standard output is usually on its way to a file, where the cause of an error would go unseen.
+  const stream = report.verdict === 'error' ? process.stderr : format === 'text' && process.stdout;
+  if (stream) stream.write(render.text(report, textStyle(stream, setting)));
+}
+
+export function printReport(report: Report, format: Format, setting: Setting = {}): void {
+  process.exitCode = EXIT_STATUS[report.verdict];
+  print(report, { text: renderText, sarif: renderSarif }, format, setting);
 }

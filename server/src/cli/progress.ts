@@ -18,14 +18,14 @@ function status({ phase, tried, total }: Progress): string {
   return phase === 'running' ? 'running plainly' : `tried ${tried} of ${counted(total, 'point')}`;
 }
 
-function bar({ phase, tried, total }: Progress): string {
-  const filled = phase === 'failing' && total > 0 ? Math.floor((BAR_CELLS * Math.min(tried, total)) / total) : 0;
+function bar(done: number, total: number): string {
+  const filled = total > 0 ? Math.floor((BAR_CELLS * Math.min(done, total)) / total) : 0;
   return `[${'='.repeat(filled).padEnd(BAR_CELLS)}]`;
 }
 
 /** On a terminal it draws a bar, and wipes it in the end. In a log it adds a line now and then. */
 export class ProgressDisplay {
-  private progress: Progress = { phase: 'building', tried: 0, total: 0 };
+  private state = { text: 'building', done: 0, total: 0 };
   private readonly found = new Map<string, string>();
   private readonly logged = new Set<string>();
   private readonly onTerminal: boolean;
@@ -43,8 +43,12 @@ export class ProgressDisplay {
     this.timer = setTimeout(tick, firstMs);
   }
 
+  show(text: string, done: number, total: number): void {
+    this.state = { text, done, total };
+  }
+
   readonly onProgress = (progress: Progress): void => {
-    this.progress = progress;
+    this.show(status(progress), progress.phase === 'failing' ? progress.tried : 0, progress.total);
   };
 
   readonly onFinding = ({ id, kind, location }: Finding): void => {
@@ -63,7 +67,7 @@ export class ProgressDisplay {
   private draw(): void {
     const rows = [
       ...[...this.found.values()].slice(-LISTED_FINDINGS),
-      `${bar(this.progress)} ${status(this.progress)}`,
+      `${bar(this.state.done, this.state.total)} ${this.state.text}`,
     ];
     // Wrapping is off while drawing, since a wrapped row would throw the count of rows out.
     this.stream.write(`${this.wipe()}\x1b[?7l${rows.join('\n')}\x1b[?7h`);
@@ -71,7 +75,7 @@ export class ProgressDisplay {
   }
 
   private log(): void {
-    for (const line of [...this.found.values(), status(this.progress)]) {
+    for (const line of [...this.found.values(), this.state.text]) {
       if (!this.logged.has(line)) this.stream.write(`ordeal: ${line}\n`);
       this.logged.add(line);
     }

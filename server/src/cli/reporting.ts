@@ -6,26 +6,38 @@ import { readBaseline } from '../baseline-file';
 import type { Report } from '../model';
 import { applyBaseline, isWhole, makeBaseline } from '../report/baseline';
 import { printableJson } from '../report/printable';
+import type { Detail } from '../report/text-style';
 import { counted } from '../report/words';
 import { attempt } from '../user-files';
 import { type Format, formatOption } from './options';
 import { printReport, type Setting } from './print';
 
-export interface ReportOptions {
+export interface OutputOptions {
   format: Format;
   quiet?: true;
   verbose?: true;
+}
+
+export interface ReportOptions extends OutputOptions {
   baseline?: string;
   writeBaseline?: string;
 }
 
 const WRITE_CURE = 'Name a file in a folder that you may write in.';
 
-export function addReportOptions(command: Command): Command {
+export function addOutputOptions(command: Command, quietHelp: string, verboseHelp: string): Command {
   return command
     .addOption(formatOption())
-    .addOption(new Option('-q, --quiet', 'print findings only').conflicts('verbose'))
-    .option('-v, --verbose', "add the program's own output, and whole stacks")
+    .addOption(new Option('-q, --quiet', quietHelp).conflicts('verbose'))
+    .option('-v, --verbose', verboseHelp);
+}
+
+export function detailOf({ quiet, verbose }: OutputOptions): Detail {
+  return quiet ? 'quiet' : verbose ? 'verbose' : 'normal';
+}
+
+export function addReportOptions(command: Command): Command {
+  return addOutputOptions(command, 'print findings only', "add the program's own output, and whole stacks")
     .option('--baseline <file>', 'fail only on findings that this file does not list')
     .addOption(
       new Option('--write-baseline <file>', 'accept every finding, and list them in this file').conflicts([
@@ -52,10 +64,9 @@ export async function prepareReporting(options: ReportOptions): Promise<(report:
   const target = options.writeBaseline;
   if (target !== undefined)
     attempt(`write ${target}`, WRITE_CURE, () => fs.accessSync(path.dirname(target), fs.constants.W_OK));
-  const detail = options.quiet ? 'quiet' : options.verbose ? 'verbose' : 'normal';
   return (report, setting) => {
     if (baseline) report = applyBaseline(report, baseline);
     if (target !== undefined) report = writeBaseline(report, target);
-    printReport(report, options.format, { ...setting, detail });
+    printReport(report, options.format, { ...setting, detail: detailOf(options) });
   };
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { join } from 'shlex';
 import { remembered } from '../build/cache';
+import type { Unsaved } from '../model';
 import { UserError } from '../user-error';
 import type { ScenarioSettings, Settings } from './schema';
 
@@ -29,8 +30,8 @@ function readSettingsText(workspace: string): string | undefined {
   }
 }
 
-export async function loadConfig(workspace: string, unsaved?: ReadonlyMap<string, string>): Promise<Config> {
-  const text = unsaved?.get(CONFIG_FILE) ?? readSettingsText(workspace);
+export async function loadConfig(workspace: string, unsaved?: Unsaved): Promise<Config> {
+  const text = unsaved?.get(CONFIG_FILE)?.toString() ?? readSettingsText(workspace);
   // Loading the validator takes longer than a warm build.
   const settings: Settings =
     text === undefined

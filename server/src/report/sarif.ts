@@ -41,11 +41,11 @@ const RULES: Record<Kind, [Severity, string]> = {
 };
 
 /** In SARIF's plain text, braces mark placeholders and `[text](target)` is a link. */
-function message(text: string): Sarif.Message {
+export function message(text: string): Sarif.Message {
   return { text: printable(text).replace(/[{}]/g, '$&$&').replaceAll('](', '] (') };
 }
 
-function physicalLocation(location: Location, root: SourceRoot | undefined): Sarif.PhysicalLocation {
+export function physicalLocation(location: Location, root: SourceRoot | undefined): Sarif.PhysicalLocation {
   const { file, line, column, endLine, endColumn } = location;
   const segments = path.join(root?.workspace ?? '.', file).split('/');
   return {
@@ -95,13 +95,16 @@ function result(finding: Finding, root: SourceRoot | undefined): Sarif.Result {
   };
 }
 
-function notifications(report: Report, root: SourceRoot | undefined): Sarif.Notification[] {
+export function notifications(
+  report: Pick<Report, 'error' | 'notices'> & Partial<Pick<Report, 'denied' | 'skipped'>>,
+  root: SourceRoot | undefined,
+): Sarif.Notification[] {
   const tell = (level: Sarif.Notification.level, text: string, location?: Location): Sarif.Notification => ({
     level,
     message: message(text),
     ...(location && { locations: [{ physicalLocation: physicalLocation(location, root) }] }),
   });
-  const { error, notices, denied, skipped } = report;
+  const { error, notices, denied = [], skipped = [] } = report;
   return [
     ...(error ? [tell('error', error.message)] : []),
     ...(error?.problems ?? []).map((problem) => tell('error', problem.message, problem.location)),
@@ -109,6 +112,25 @@ function notifications(report: Report, root: SourceRoot | undefined): Sarif.Noti
     ...denied.map((denial) => tell('warning', denialSentence(denial))),
     ...skipped.map((skip) => tell('note', skipSentence(skip), skip.location)),
   ];
+}
+
+export function sarifLog(
+  rules: Sarif.ReportingDescriptor[],
+  root: SourceRoot | undefined,
+  run: Partial<Sarif.Run>,
+): Sarif.Log {
+  return {
+    $schema: SCHEMA,
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'Ordeal', version, semanticVersion: version, rules } },
+        ...(root && { originalUriBaseIds: { [ROOT_ID]: { uri: pathToFileURL(path.join(root.folder, '/')).href } } }),
+        columnKind: 'utf16CodeUnits',
+        ...run,
+      },
+    ],
+  };
 }
 
 export function renderSarif(report: Report, root?: SourceRoot): Sarif.Log {
@@ -135,24 +157,15 @@ export function renderSarif(report: Report, root?: SourceRoot): Sarif.Log {
       defaultConfiguration: { level: LEVELS[severity] },
     };
   });
-  return {
-    $schema: SCHEMA,
-    version: '2.1.0',
-    runs: [
+  return sarifLog(rules, root, {
+    invocations: [
       {
-        tool: { driver: { name: 'Ordeal', version, semanticVersion: version, rules } },
-        ...(root && { originalUriBaseIds: { [ROOT_ID]: { uri: pathToFileURL(path.join(root.folder, '/')).href } } }),
-        columnKind: 'utf16CodeUnits',
-        invocations: [
-          {
-            executionSuccessful: verdict !== 'error' && !isIncomplete(report),
-            toolExecutionNotifications: notifications(report, root),
-          },
-        ],
-        // An empty list would say that the program was tested, and that every earlier finding is fixed.
-        ...(verdict !== 'error' && { results }),
-        properties: { verdict, points, shard },
+        executionSuccessful: verdict !== 'error' && !isIncomplete(report),
+        toolExecutionNotifications: notifications(report, root),
       },
     ],
-  };
+    // An empty list would say that the program was tested, and that every earlier finding is fixed.
+    ...(verdict !== 'error' && { results }),
+    properties: { verdict, points, shard },
+  });
 }

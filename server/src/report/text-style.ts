@@ -47,3 +47,10 @@ export function quoted(style: TextStyle, title: string, output: string | undefin
   const lines = printableOutput(output).replace(/\n$/, '').split('\n');
   return [paint(style, 'faint', `  ${title}:`), ...lines.map((line) => `${bar} ${line}`)];
 }
+
+export function joinParagraphs(paragraphs: string[][]): string {
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}

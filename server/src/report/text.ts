@@ -3,7 +3,7 @@ import type { Failure, PlainRun, Report, Severity } from '../model';
 import { excerpt } from './excerpt';
 import { printable } from './printable';
 import { findingLines, suggestionLines } from './text-finding';
-import { headline, paint, quoted, type TextStyle, type Tone } from './text-style';
+import { headline, joinParagraphs, paint, quoted, type TextStyle, type Tone } from './text-style';
 import { isIncomplete } from './verdict';
 import { counted, denialSentence, duration, skipSentence } from './words';
 
@@ -19,7 +19,7 @@ function brief(style: TextStyle, lines: string[], noun: string): string[] {
   return [...lines.slice(0, BRIEF_ITEMS), `and ${counted(lines.length - BRIEF_ITEMS, noun)}, which --verbose lists`];
 }
 
-function failureLines(style: TextStyle, { message, problems, command, output, choices }: Failure): string[] {
+export function failureLines(style: TextStyle, { message, problems, command, output, choices }: Failure): string[] {
   const [first = '', ...rest] = message.split('\n');
   // The problems are what matters in a tool's output.
   const showTool = style.detail === 'verbose' || !problems.some((problem) => problem.location);
@@ -98,8 +98,5 @@ export function renderText(report: Report, style: TextStyle): string {
   if (style.detail !== 'quiet') paragraphs.push(noteLines(style, report));
   if (report.error) paragraphs.push(failureLines(style, report.error));
   else if (style.detail !== 'quiet') paragraphs.push(closingLines(style, report));
-  return paragraphs
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join('\n')}\n`)
-    .join('\n');
+  return joinParagraphs(paragraphs);
 }

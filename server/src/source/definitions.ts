@@ -22,7 +22,7 @@ export interface Definition {
 }
 
 /** The declarators from `node` inwards, down to the name. */
-function declaratorChain(node: Node | null): Node[] {
+export function declaratorChain(node: Node | null): Node[] {
   if (!node) return [];
   const wraps = node.type === 'parenthesized_declarator' || node.type === 'attributed_declarator';
   const inner = wraps ? node.namedChildren.find(({ type }) => /declarator$|^identifier$/.test(type)) : undefined;

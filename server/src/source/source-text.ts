@@ -19,7 +19,8 @@ export class SourceText {
   /** Without a byte-order mark. */
   readonly text: string;
   readonly hasByteOrderMark: boolean;
-  private readonly bytes: Buffer;
+  /** Without a byte-order mark. */
+  readonly bytes: Buffer;
   #lines?: string[];
   #lineStarts?: number[];
   #byteLineStarts?: number[];

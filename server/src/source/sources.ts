@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Kind, Location } from '../model';
+import type { Kind, Location, Unsaved } from '../model';
 import { readAnnotations, type Annotations } from './annotations';
 import { definitionsIn, type SourceFunction } from './definitions';
 import { findExpression, findLoopHeader, type Wanted } from './expressions';
@@ -69,7 +69,7 @@ export class Sources {
 
   constructor(
     private readonly workspace: string,
-    private readonly unsaved?: ReadonlyMap<string, string>,
+    private readonly unsaved?: Unsaved,
   ) {}
 
   /** `file` is relative to the workspace. Undefined if it cannot be read. */
