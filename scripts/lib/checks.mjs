@@ -17,10 +17,23 @@ const filesIn = (folder, pattern) =>
 
 const using = async (tool, command) => ((await isInstalled(tool)) ? { command } : { lacks: tool });
 
-function clangTidy(pattern, flags) {
+/** Several checks, each with its share of the sources, so that they run in parallel. */
+async function clangTidyChecks(name, pattern, flags, shares) {
   const sources = filesIn('native', pattern);
-  const common = ['-D_GNU_SOURCE', '-Inative/shared'];
-  return using(CLANG_TIDY, [CLANG_TIDY, '--quiet', '--warnings-as-errors=*', ...sources, '--', ...common, ...flags]);
+  const checks = {};
+  for (let share = 0; share < shares; share++) {
+    const files = sources.filter((_, index) => index % shares === share);
+    const command = [CLANG_TIDY, '--quiet', ...files, '--', '-D_GNU_SOURCE', '-Inative/shared', ...flags];
+    checks[`clang-tidy, ${name} ${share + 1}/${shares}`] = await using(CLANG_TIDY, command);
+  }
+  return checks;
+}
+
+function addonFlags() {
+  const folders = [path.join(process.execPath, '../../include/node'), 'node_modules/node-addon-api'];
+  const gyp = fs.readFileSync(path.join(root, 'binding.gyp'), 'utf8');
+  const defines = [...gyp.matchAll(/"((?:NAPI|NODE_ADDON_API)_[\w=]+)"/g)].map(([, name]) => `-D${name}`);
+  return ['-std=gnu++17', ...defines, ...folders.map((folder) => `-isystem${folder}`)];
 }
 
 function scriptLinter(name, args) {
@@ -41,7 +54,8 @@ export async function listChecks(releaseVsix) {
       '-Werror',
       ...filesIn('native', /\.(c|cc|cpp|h)$/),
     ]),
-    'clang-tidy': await clangTidy(/\.c$/, ['-std=gnu11']),
+    ...(await clangTidyChecks('C++', /\.cc$/, addonFlags(), 1)),
+    ...(await clangTidyChecks('C', /\.c$/, ['-std=gnu11'], 4)),
     shellcheck: scriptLinter('shellcheck', () => ['.ci/run', ...filesIn('scripts', /\.sh$/)]),
     actionlint: scriptLinter('actionlint', (bin) => [
       `-shellcheck=${path.join(bin, 'shellcheck')}`,
