@@ -1,5 +1,6 @@
 // Stands in for a compiler: compiles each source on its own with Ordeal's flags, records what it read, and links the
 // runtime. It is native because a build calls it once for each file, and starting Node would cost more than compiling.
+#include "arguments.h"
 #include "compile.h"
 #include "record.h"
 #include <stdlib.h>
@@ -38,7 +39,7 @@ int main(int argc, char **argv) {
     read_plan();
     // Without this, a compiler that is itself a wrapper would find this program again.
     if (plan.search_path.count) setenv("PATH", plan.search_path.items[0], 1);
-    struct words arguments = {argv + 1, (size_t)argc - 1};
+    struct words arguments = with_response_files((struct words){argv + 1, (size_t)argc - 1});
     struct command command = parse_command(arguments);
     if (!plan.compiler.count) return 0; // called as strip
     if (is_left_alone(arguments, &command)) return run(joined(plan.compiler, arguments), false);

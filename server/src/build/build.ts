@@ -57,7 +57,11 @@ export async function build(request: TortureRequest, config: Config, signal?: Ab
     const hasPrebuilt = prebuiltFolders.length > 0;
     return {
       tree: mirror.tree,
-      codeRoots: unique([mirror.tree, site.tools.out, ...(hasPrebuilt ? [original, ...prebuiltFolders] : [])]),
+      codeRoots: unique([
+        ...mirror.roots.map((root) => mirror.pathOf(root)),
+        site.tools.out,
+        ...(hasPrebuilt ? [original, ...prebuiltFolders] : []),
+      ]),
       programs,
       units,
       notices: site.notices,

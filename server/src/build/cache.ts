@@ -5,15 +5,16 @@ import { setTimeout } from 'node:timers/promises';
 import v8 from 'node:v8';
 import { asset } from '../assets';
 import { cacheFolder } from '../cache-folder';
+import { removeTree } from '../confine/scratch';
 import { UserError } from '../user-error';
-import { digest, remove, stampOf, statOf, textOf, unlessUnreadable } from './files';
+import { digest, remove, stampOf, statOf, unlessUnreadable } from './files';
 
 const MAX_BYTES = 2 * 1024 ** 3;
 const MAX_SLOTS = 64;
 const MAX_ANSWERS = 256;
 /** A run that was just replaced lets go of its slot within this long, and that slot is the warm one. */
 const HANDOVER_MS = 300;
-const SIZE_VALID_MS = 60_000;
+const TRIM_INTERVAL_MS = 60_000;
 
 /** Makes a folder of the cache, which only its owner can enter, and gives its real path. */
 export function privateFolder(name: string): string {
@@ -81,6 +82,20 @@ function sizeOf(folder: string): number {
   }, 0);
 }
 
+/** Measuring is slow, so a slot's size is kept for as long as its state stays the same. */
+function slotSize(folder: string): number {
+  const [sizeFile, stamp] = [path.join(folder, 'size'), stampOf(statOf(path.join(folder, 'state')))];
+  const known = readValue<{ stamp: string; bytes: number }>(sizeFile);
+  if (known?.stamp === stamp && stamp !== stampOf(undefined)) return known.bytes;
+  const bytes = sizeOf(folder);
+  unlessUnreadable(() => {
+    const { atime, mtime } = fs.statSync(folder);
+    writeValue(sizeFile, { stamp, bytes });
+    fs.utimesSync(folder, atime, mtime);
+  });
+  return bytes;
+}
+
 /** Removes the slots that were used longest ago until the rest fit. */
 export async function trimCache(maxBytes = MAX_BYTES): Promise<void> {
   const root = privateFolder('slots');
@@ -91,12 +106,12 @@ export async function trimCache(maxBytes = MAX_BYTES): Promise<void> {
     .sort((a, b) => b.used - a.used);
   let total = 0;
   for (const [index, { folder }] of slots.entries()) {
-    total += Number(textOf(path.join(folder, 'size'))) || sizeOf(folder);
+    total += slotSize(folder);
     if (index === 0 || (index < MAX_SLOTS && total <= maxBytes)) continue;
     const unlock = await tryLock(folder);
     if (!unlock) continue;
     // The state goes first, so that half a slot is never taken for a whole one.
-    for (const doomed of [path.join(folder, 'state'), folder]) unlessUnreadable(() => remove(doomed));
+    for (const doomed of [path.join(folder, 'state'), folder]) unlessUnreadable(() => removeTree(doomed));
     unlock();
   }
 }
@@ -115,9 +130,7 @@ function heldSlot(folder: string, unlock: () => void): Slot {
     async release(hasGrown) {
       const sizeFile = path.join(folder, 'size');
       try {
-        if (!hasGrown || Date.now() - (statOf(sizeFile)?.mtimeMs ?? 0) < SIZE_VALID_MS) return;
-        fs.writeFileSync(sizeFile, String(sizeOf(folder)));
-        await trimCache();
+        if (hasGrown && Date.now() - (statOf(sizeFile)?.mtimeMs ?? 0) > TRIM_INTERVAL_MS) await trimCache();
       } finally {
         unlock();
       }

@@ -51,22 +51,50 @@ export function parseComplaints(output: string): Complaint[] {
   });
 }
 
+/** The recipe at which Make gave up, with the last thing that it printed. */
+function failedRecipe(output: string): Complaint[] {
+  const form = /^(?:(?<said>.+)\n)?g?make(?:\[\d+\])?: \*\*\* \[(?<file>.+?):(?<line>\d+): (?<goal>.*)\] (?<end>.*)/m;
+  const { said, file, line, goal, end } = form.exec(stripVTControlCharacters(output))?.groups ?? {};
+  const message = `the recipe for ${goal} ended with "${end}"${said ? ` after: ${said.slice(-200)}` : ''}`;
+  return file ? [{ tool: 'build system', message, file, line: Number(line) }] : [];
+}
+
+function enteredFolder(output: string): string[] {
+  const folders = [];
+  for (const [, verb, folder = ''] of output.matchAll(/^g?make\S*: (?:(Entering|Leaving) directory '(.*)'|\*\*\*)/gm)) {
+    if (!verb) break;
+    if (verb === 'Entering') folders.push(folder);
+    else folders.pop();
+  }
+  return folders.slice(-1);
+}
+
 export function undefinedSymbols(output: string): string[] {
   const found = output.matchAll(/undefined (?:reference to [`']|symbol: )([\w$]+)/g);
   return unique([...found].flatMap(([, name]) => name ?? []));
 }
 
-function locate(site: Site, { file, line, byteColumn }: Complaint, folders: string[]): Location | undefined {
+function locate(
+  site: Site,
+  { file, line, byteColumn }: Complaint,
+  folders: string[],
+  isClang: boolean,
+): Location | undefined {
   if (!file || !line) return undefined;
   const absolute = folders.map((folder) => path.resolve(folder, file)).find((candidate) => statOf(candidate));
   const source = absolute && site.mirror.sourcePath(absolute);
   if (!source) return undefined;
-  const column = byteColumn && site.sources.get(source)?.utf16Column(line, byteColumn);
+  const text = site.sources.get(source);
+  const markBytes = isClang && line === 1 && text?.hasByteOrderMark ? Buffer.byteLength('\ufeff') : 0;
+  const column = byteColumn && text?.utf16Column(line, byteColumn - markBytes);
   return { file: source, line, ...(column ? { column } : {}) };
 }
 
 /** A failed build step, told in the workspace's terms. */
 export class BuildError extends UserError {
+  /** A compiler, the linker or the build system found a fault; it is not only that some command failed. */
+  readonly hasComplaints: boolean;
+
   /** The result of a step whose failure the caller may choose to pass over. */
   static caught<T>(step: Promise<T>): Promise<T | BuildError> {
     return step.catch((error: unknown) => {
@@ -88,17 +116,24 @@ export class BuildError extends UserError {
         .replaceAll(tree, () => workspace)
         .replaceAll(`${site.tools.out}/`, '');
     const folders = [...failures.map(({ cwd }) => cwd), result.cwd];
-    const all = parseComplaints(result.output).map((complaint): Problem => {
-      const location = locate(site, complaint, folders);
+    const command = failures[0]?.words ?? result.command;
+    const isClang = site.store.state.compilers.get(command[0] ?? '')?.family === 'clang';
+    const complaints = parseComplaints(result.output);
+    const all = (complaints.length > 0 ? complaints : failedRecipe(result.output)).map((complaint): Problem => {
+      // Make names its own file relative to the folder that it entered last.
+      const entered = complaints.length > 0 ? [] : enteredFolder(result.output);
+      const location = locate(site, complaint, [...entered, ...folders], isClang);
       const place = !location && complaint.file ? `${complaint.file}:${complaint.line}: ` : '';
       return { message: inUserTerms(place + complaint.message), ...(location && { location }) };
     });
     const problems = [...new Map(all.map((problem) => [JSON.stringify(problem), problem])).values()];
+    // What has no line is often only a consequence.
+    problems.sort((a, b) => Number(!a.location) - Number(!b.location));
     const [first] = problems;
     const place = first?.location ? `${first.location.file}:${first.location.line}: ` : '';
     const [denial] = result.denied;
     const cure =
-      denial && !place
+      denial && (!place || complaints.length === 0)
         ? `Confinement denied it ${denial.call} on ${denial.subject}; "allow" in ordeal.json can permit that.`
         : 'Mend that and run again.';
     const cause = first
@@ -106,8 +141,9 @@ export class BuildError extends UserError {
       : ` in ${path.basename(result.command[0] ?? '')}, whose output follows`;
     super(`The build failed${cause.replace(/(?<![.?!])$/, '.')} ${cure}`, {
       problems: problems.slice(0, MAX_PROBLEMS),
-      command: join((failures[0]?.words ?? result.command).map(inUserTerms)),
+      command: join(command.map(inUserTerms)),
       output: inUserTerms(stripVTControlCharacters(result.output)).slice(-MAX_OUTPUT),
     });
+    this.hasComplaints = complaints.length > 0;
   }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isHeader, remove, stampOf, statOf, textOf, unique } from './files';
+import { isHeader, isWithin, remove, stampOf, statOf, textOf, unique } from './files';
 import type { Mirror } from './mirror';
 import type { Store } from './state';
 
@@ -21,6 +21,9 @@ export interface Compilation extends Recipe {
 
 const MARK = 'ordeal-mark:';
 const ID_LENGTH = 24;
+
+/** An id starts with the seconds and nanoseconds at which its compilation began. */
+const startOf = (id: string): number => parseInt(id.slice(0, 8), 16) * 1000 + parseInt(id.slice(8, 16), 16) / 1e6;
 
 /** The ids of the compilations that went into an object, a library or a program. */
 export function marksIn(bytes: Buffer): string[] {
@@ -110,6 +113,7 @@ export class Ledger {
       if (!indexes.has(file)) indexes.set(file, inputs.push({ path: file, stamp: this.stamp(file) }) - 1);
       return indexes.get(file) ?? -1;
     };
+    const firstRead = new Map<string, number>();
     for (const { id, cwd, words } of this.take('.compiled')) {
       const [source = '', name = '', ...options] = words;
       const dependencyFile = path.join(this.records, `${id}.d`);
@@ -117,6 +121,7 @@ export class Ledger {
         path.resolve(cwd, file),
       );
       remove(dependencyFile);
+      for (const file of files) firstRead.set(file, Math.min(startOf(id), firstRead.get(file) ?? Infinity));
       compilations.set(id, {
         cwd,
         command: [name, ...options],
@@ -126,6 +131,10 @@ export class Ledger {
       });
       this.store.touch();
     }
+    // A file outside the mirror may have been saved after the compiler read it.
+    for (const [file, readAt] of firstRead)
+      if (!isWithin(this.mirror.tree, file) && (statOf(file)?.ctimeMs ?? 0) > readAt)
+        inputs[indexOf(file)] = { path: file, stamp: '' };
   }
 
   /** The compiler commands that have failed since the last call, as the build gave them. */

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Unsaved } from '../model';
+import { removeTree } from '../confine/scratch';
 import { withoutCompilerPaths } from './compilers';
 import { foldersAbove, isCode, isLinkable, isMakefile, isWithin, remove } from './files';
 import { stampOf, statOf, unique, unlessUnreadable } from './files';
 import type { Store } from './state';
-import { treeIn } from './surroundings';
+import { surroundingsIn, treeIn } from './surroundings';
 import { type Scope, survey, type Treatment } from './survey';
 
 export interface MirrorEntry {
@@ -62,9 +63,24 @@ export class Mirror {
     return [...this.entries].flatMap(([file, { kind }]) => (kind === 'copy' && test(file) ? [file] : []));
   }
 
-  /** The absolute path by which builds know a file. Files outside the workspace are read where they are. */
+  /** The absolute path by which builds know a file. Files that are not mirrored are read where they are. */
   pathOf(file: string): string {
-    return path.resolve(isWithin('', file) ? this.tree : this.workspace, file);
+    return path.resolve(isWithin('', file) || this.isInAnnex(file) ? this.tree : this.workspace, file);
+  }
+
+  isInAnnex(file: string): boolean {
+    return file.startsWith('../') && this.roots.some((root) => isWithin(root, file));
+  }
+
+  /** The folders that are mirrored: the workspace, then its annexes. */
+  get roots(): string[] {
+    return ['', ...this.store.state.annexes];
+  }
+
+  /** Throws away all that is in the mirror. */
+  clear(): void {
+    removeTree(surroundingsIn(this.slotFolder));
+    for (const root of this.roots) fs.mkdirSync(this.pathOf(root), { recursive: true });
   }
 
   /** Makes the paths in `text` that lead into the workspace lead into the mirror. */
@@ -87,6 +103,9 @@ export class Mirror {
       const isLinked = (folder: string): boolean => ['link', 'alias'].includes(this.entries.get(folder)?.kind ?? '');
       return this.entries.has(file) || foldersAbove(file).some(isLinked) ? file : undefined;
     }
+    // A path may leave the mirror and come back by the workspace's own name.
+    if (isWithin(surroundingsIn(this.slotFolder), normal))
+      return this.sourcePath(path.resolve(this.original, path.relative(this.tree, normal)));
     if (isWithin(this.slotFolder, normal)) return undefined;
     const root = [this.original, this.workspace].find((folder) => isWithin(folder, normal));
     return root && path.relative(root, normal);
@@ -96,6 +115,11 @@ export class Mirror {
   sync(scope: Scope): Change[] {
     const pinned = new Set([...scope.pinned, ...this.unsaved.keys()].filter((file) => isWithin('', file)));
     const treatments = survey(this.original, { ...scope, pinned });
+    for (const annex of this.store.state.annexes) {
+      const whole = { ...scope, pinned: [], whole: [], projects: [''] };
+      for (const [file, treatment] of survey(path.join(this.original, annex), whole))
+        treatments.set(`${annex}/${file}`, treatment);
+    }
     for (const file of this.unsaved.keys()) {
       if (!isWithin('', file) || foldersAbove(file).some((folder) => treatments.get(folder) === 'alias')) continue;
       for (const folder of foldersAbove(file).slice(1)) treatments.set(folder, 'folder');
@@ -195,7 +219,8 @@ export class Mirror {
       if (isHuge) return status.mode & 0o100 && !path.extname(file) ? withhold() : link('link', stamp, from);
       this.#dataBytes += status.size;
     }
-    if (isKnown && before.kind === 'copy') return false;
+    // Programs that clean caches remove single files.
+    if (isKnown && before.kind === 'copy' && (!isCode(file) || fs.existsSync(`${this.tree}/${file}`))) return false;
     const bytes = unlessUnreadable(() => fs.readFileSync(from));
     if (!bytes) return link('link', stamp, from);
     if (isProduct(file, bytes)) return withhold();

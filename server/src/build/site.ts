@@ -4,7 +4,7 @@ import type { Config } from '../config/config';
 import type { Notice, TortureRequest } from '../model';
 import { Sources } from '../source/sources';
 import type { Slot } from './cache';
-import { isCode, remove } from './files';
+import { isCode } from './files';
 import { Ledger } from './ledger';
 import { Mirror } from './mirror';
 import { effectOf } from './project/changes';
@@ -49,7 +49,7 @@ export class Site {
       this.wipe();
       this.mirror.sync(scope);
     }
-    linkSurroundings(this.mirror.tree, this.mirror.original);
+    linkSurroundings(this.mirror.tree, this.mirror.original, state.annexes);
     this.ledger.discardRecords();
     this.sweep();
   }
@@ -65,8 +65,7 @@ export class Site {
   /** Throws away the mirror and all that was built. */
   wipe(): void {
     this.store.forgetResults();
-    remove(this.mirror.tree);
-    fs.mkdirSync(this.mirror.tree, { recursive: true });
+    this.mirror.clear();
     this.tools.reset();
     this.store.state.signature = this.tools.signature();
   }

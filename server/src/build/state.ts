@@ -10,7 +10,7 @@ import type { MirrorEntry } from './mirror';
 import type { Product } from './project/products';
 import type { ProjectMemory } from './project/project';
 
-const VERSION = 2;
+const VERSION = 3;
 
 /** What holds only for one set of flags and compilers. */
 class Results {
@@ -34,6 +34,8 @@ class State extends Results {
   remedies: Remedy[] = [];
   /** Paths that are mirrored however bulky they are. */
   pinned = new Set<string>();
+  /** Neighbours of the workspace that are mirrored too. */
+  annexes = new Set<string>();
   /** Folders that a build system works in. */
   projectRoots = new Set<string>();
 }

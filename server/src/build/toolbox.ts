@@ -159,7 +159,7 @@ export class Toolbox {
   private async runNow(command: [string, ...string[]], cwd: string): Promise<ToolResult> {
     this.signal?.throwIfAborted();
     const { allow } = this.config;
-    const writable = [this.mirror.tree, this.out, ...allow.paths];
+    const writable = [...this.mirror.roots.map((root) => this.mirror.pathOf(root)), this.out, ...allow.paths];
     const confinement: Confinement = { writable, network: allow.network, unconfined: this.unconfined };
     const [tool, ...args] = command;
     const result = await runConfined(confinement, tool, args, { cwd, env: this.environment(cwd), signal: this.signal });

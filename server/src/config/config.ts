@@ -42,6 +42,11 @@ export async function loadConfig(workspace: string, unsaved?: Unsaved): Promise<
       workspace,
       file.replace(/^~(?=\/|$)/, () => os.homedir()),
     );
+  const absent = settings.allow?.paths?.find((file) => !fs.existsSync(absolute(file)));
+  if (absent)
+    throw new UserError(
+      `"allow.paths" in ${CONFIG_FILE} names ${absent}, which does not exist. Make it, or name its folder.`,
+    );
   return {
     ...{ cflags: [], ldflags: [], exclude: [], targets: {}, scenarios: [], pools: [] },
     ...settings,

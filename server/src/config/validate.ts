@@ -1,4 +1,11 @@
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import type { z } from 'zod';
 import type { Problem } from '../model';
 import { UserError } from '../user-error';
@@ -14,6 +21,13 @@ function knownKeys(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys') return undefined;
   const keys = Object.keys((issue.inst as z.ZodObject).shape).filter((key) => key !== '$schema');
   return `expected one of ${keys.join(', ')}`;
+}
+
+/** The keys that their object has had before. The earlier value would be lost without a word. */
+function repeatedKeys({ type, children = [] }: Node): Node[] {
+  const keys = type === 'object' ? children.flatMap((property) => property.children?.[0] ?? []) : [];
+  const seen = new Set<unknown>();
+  return [...keys.filter(({ value }) => seen.size === seen.add(value).size), ...children.flatMap(repeatedKeys)];
 }
 
 /** Throws a UserError that has each mistake on its line. */
@@ -32,6 +46,8 @@ export function validateSettings(text: string, file: string): Settings {
     throw refusal([problemAt(errors[0].offset, words.toLowerCase())]);
   }
   if (!root) return {};
+  const repeated = repeatedKeys(root).map(({ offset, value }) => problemAt(offset, `"${value}" is given twice`));
+  if (repeated.length > 0) throw refusal(repeated);
 
   const result = settingsSchema.safeParse(getNodeValue(root), { error: knownKeys });
   if (result.success) return result.data;

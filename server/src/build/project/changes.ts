@@ -1,9 +1,25 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/config';
-import { isAssembly, isBuildFile, isCode, isHeader, isWithin, textOf } from '../files';
+import { isAssembly, isBuildFile, isCode, isHeader, isWithin, textOf, unique } from '../files';
 import type { Change } from '../mirror';
 import type { Site } from '../site';
 import { GATHERS_FILES } from './locate';
+
+const VARIABLE_USE = /(?:\$(?:ENV)?[({]?|\bifn?def[ \t]+)([A-Za-z_]\w*)/g;
+/** These differ from one terminal to the next, or are set for each build. */
+const PASSING_VARIABLE = /^(_|PATH|PWD|OLDPWD|SHELL|SHLVL|TERM|COLUMNS|LINES|TMPDIR|MAKE\w*|MFLAGS)$/;
+
+function textOfBuildFiles({ config, mirror }: Site): string {
+  return [config.build || [], mirror.files(isBuildFile).map((file) => textOf(mirror.pathOf(file)))].flat().join('\n');
+}
+
+/** The environment's values for the variables that build files use, as in `BUFFER_SIZE ?= 42`. */
+export function mentionedVariables(site: Site): Record<string, string | undefined> {
+  const names = unique(Array.from(textOfBuildFiles(site).matchAll(VARIABLE_USE), ([, name = '']) => name));
+  return Object.fromEntries(
+    names.filter((name) => !PASSING_VARIABLE.test(name)).map((name) => [name, process.env[name]]),
+  );
+}
 
 /**
  * What changes of the workspace mean for the projects that have been built. An edit of C code needs only a `build`,
@@ -19,15 +35,9 @@ export function effectOf(site: Site, changes: Change[]): 'none' | 'build' | 'cle
   if (projects.length === 0 || relevant.length === 0) return 'none';
 
   let recipes: string | undefined;
-  const buildFiles = (): string =>
-    (recipes ??= [
-      site.config.build ?? [],
-      site.mirror.files(isBuildFile).map((file) => textOf(site.mirror.pathOf(file))),
-    ]
-      .flat()
-      .join('\n'));
+  const buildFiles = (): string => (recipes ??= textOfBuildFiles(site));
   const needsCleanStart = ({ file, before, after }: Change): boolean => {
-    const isInProject = projects.some(({ root }) => isWithin(root, file));
+    const isInProject = site.mirror.isInAnnex(file) || projects.some(({ root }) => isWithin(root, file));
     if (isBorrowed(file) || (isInProject && (isBuildFile(file) || isAssembly(file)))) return true;
     if (!isCode(file))
       return (

@@ -18,7 +18,7 @@ export interface Product {
 /** Build tools' own files, which they keep whole themselves and cannot do without. */
 const BOOKKEEPING = /\.(d|Po|Plo)$|\/\.ninja_|\/CMakeFiles\/.*(?<!\.o)$|\/build\.ninja$|\/meson-/;
 
-function* madeFiles(site: Site, folder = ''): Generator<string> {
+function* madeFiles(site: Site, folder: string): Generator<string> {
   const listing = unlessUnreadable(() => fs.readdirSync(site.mirror.pathOf(folder), { withFileTypes: true }));
   for (const entry of listing ?? []) {
     const file = folder ? `${folder}/${entry.name}` : entry.name;
@@ -42,11 +42,18 @@ function examine(file: string, stamp: string): Product {
   };
 }
 
+/** Whether every program and shared library is still as the build left it. */
+export function areProductsIntact({ store, mirror }: Site): boolean {
+  return [...store.state.products].every(
+    ([file, { type, stamp }]) => type === 'other' || stamp === stampOf(statOf(mirror.pathOf(file))),
+  );
+}
+
 export function scanProducts(site: Site): void {
   const { state } = site.store;
   const known = state.products;
   state.products = new Map();
-  for (const file of madeFiles(site)) {
+  for (const file of site.mirror.roots.flatMap((root) => [...madeFiles(site, root)])) {
     const absolute = `${site.mirror.tree}/${file}`;
     const stamp = stampOf(statOf(absolute));
     const before = known.get(file);

@@ -1,13 +1,14 @@
-import path from 'node:path';
 import { UserError } from '../../user-error';
 import { findTool } from '../compilers';
 import { BuildError, parseComplaints } from '../diagnostics';
-import { digest, foldersAbove, isC, isLinkable, isWithin, remove, statOf, stem } from '../files';
+import { digest, isC, isHeader, isLinkable, isWithin, remove, statOf, stem } from '../files';
 import type { Site } from '../site';
 import type { ToolResult } from '../toolbox';
-import { removeStaleProducts, removeUnfinished, scanProducts } from './products';
-import type { Command, System } from './systems';
+import { mentionedVariables } from './changes';
+import { areProductsIntact, removeStaleProducts, removeUnfinished, scanProducts } from './products';
+import type { Command, Manner, System } from './systems';
 import type { TestRun } from './tests';
+import { annexNamedProjects, widenToDenied } from './widen';
 
 export interface ProjectMemory {
   root: string;
@@ -23,6 +24,8 @@ export interface ProjectMemory {
   /** The user's own binaries that it has no rule for. */
   borrowed: string[];
   tests?: TestRun[];
+  /** The environment variables that its build files mention, as they were when it was set up. */
+  environment?: Record<string, string | undefined>;
 }
 
 /** Hand-written Makefiles often race with -j. Below this many files the gain is not worth the risk. */
@@ -43,6 +46,8 @@ export class Project {
   constructor(
     private readonly site: Site,
     readonly system: System,
+    /** Whether an error in this source leaves nothing that the request could run. */
+    private readonly isVital: (file: string) => boolean,
   ) {}
 
   get key(): string {
@@ -61,10 +66,14 @@ export class Project {
   async build(): Promise<UserError | undefined> {
     const { site, system, memory } = this;
     const setUp = digest(system.setUp);
+    const environment = Object.entries((memory.environment ??= mentionedVariables(site)));
     if (memory.setUp !== undefined && memory.setUp !== setUp) throw new StartOver();
+    if (environment.some(([name, value]) => process.env[name] !== value)) throw new StartOver();
+    if (memory.isCurrent && !areProductsIntact(site)) throw new StartOver();
     if (memory.isCurrent) return undefined;
+    if (memory.setUp === undefined && annexNamedProjects(site)) throw new StartOver();
 
-    const missing = [...system.setUp, system.build(false)]
+    const missing = [...system.setUp, system.build({})]
       .map(([tool]) => tool)
       .find((tool) => !tool.includes('/') && !findTool(tool));
     if (missing)
@@ -99,16 +108,22 @@ export class Project {
 
   private async buildPatiently(): Promise<ToolResult> {
     const { site, system, memory } = this;
+    const differ = (a: Manner, b: Manner): boolean => digest(system.build(a)) !== digest(system.build(b));
     const isParallel = system.isParallelSafe ?? (!memory.isSerial && site.mirror.files(isC).length >= PARALLEL_FROM);
-    let result = await this.buildUntilFresh(isParallel);
-    if (!result.failed || hasCompileError(result)) return result;
-    this.pinDeniedPaths(result);
+    let result = await this.buildUntilFresh({ isParallel });
+    if (result.failed && widenToDenied(site, result)) throw new StartOver();
+    if (!result.failed || this.isHopeless(result)) return result;
 
-    if (isParallel && !system.isParallelSafe && digest(system.build(true)) !== digest(system.build(false))) {
-      result = await this.buildUntilFresh(false);
+    const mayHaveRaced = isParallel && !system.isParallelSafe && differ({ isParallel }, {});
+    if (mayHaveRaced) {
+      result = await this.buildUntilFresh({});
       memory.isSerial = !result.failed;
-      if (!result.failed) return result;
+      if (!result.failed || this.isHopeless(result)) return result;
     }
+    const patiently = { isParallel: system.isParallelSafe, keepsGoing: true };
+    if (differ({ keepsGoing: true }, {})) result = await this.buildUntilFresh(patiently);
+    if (!result.failed || hasCompileError(result)) return result;
+
     // The build has made all that it can. What it still lacks may be a library that came without its source.
     const stems = new Set(site.mirror.files(isC).map(stem));
     const lent = site.mirror.lend((file) =>
@@ -117,19 +132,26 @@ export class Project {
         : new RegExp(`\\b${stem(file).replace(/\W/g, '\\$&')}: (not found|No such file)`).test(result.output),
     );
     if (lent.length === 0) return result;
-    result = await this.buildUntilFresh(false);
+    result = await this.buildUntilFresh(patiently);
     if (!result.failed) memory.borrowed.push(...lent);
     return result;
   }
 
-  private async buildUntilFresh(isParallel: boolean): Promise<ToolResult> {
+  /** Going on after an error in a header would only repeat it for each file that includes it. */
+  private isHopeless(result: ToolResult): boolean {
+    const { problems } = this.error(result).failure;
+    const isFinal = (file: string): boolean => isHeader(file) || this.isVital(file);
+    return hasCompileError(result) && problems.some(({ location }) => location && isFinal(location.file));
+  }
+
+  private async buildUntilFresh(manner: Manner): Promise<ToolResult> {
     const { site, system } = this;
     const removed = removeStaleProducts(site);
     const known = site.ledger.ofProject(this.key);
-    let result = await this.run(system.build(isParallel));
+    let result = await this.run(system.build(manner));
     // The build may have generated a header anew, and not known all that includes it.
     if (known.some((id) => !site.ledger.get(id)) && (removeStaleProducts(site).length > 0 || result.failed))
-      result = await this.run(system.build(isParallel));
+      result = await this.run(system.build(manner));
     // A build that goes by stamp files does not notice that a product is gone.
     const isOwn = (file: string): boolean => isWithin(system.root, file) && !file.endsWith('.o');
     const isAlone = site.store.state.projects.size === 1;
@@ -153,17 +175,6 @@ export class Project {
       this.#failures = site.ledger.takeFailures();
       scanProducts(site);
     }
-  }
-
-  /** A folder that was taken for bulky data turns out to be written in. */
-  private pinDeniedPaths({ denied }: ToolResult): void {
-    const { mirror, store } = this.site;
-    const isLinked = (file: string): boolean =>
-      [...foldersAbove(file), file].some((part) => mirror.entries.get(part)?.kind === 'link');
-    const files = denied.flatMap(({ subject }) => (path.isAbsolute(subject) && mirror.sourcePath(subject)) || []);
-    const pins = files.filter((file) => isLinked(file) && !/(^|\/)\.git\//.test(file) && !store.state.pinned.has(file));
-    for (const file of pins) store.state.pinned.add(file);
-    if (pins.length > 0) throw new StartOver();
   }
 
   private error(result: ToolResult): BuildError {

@@ -47,7 +47,7 @@ class Builder {
         .some((file) => isWithin(root, file) || systems.some((system) => mayBuild(site, system, file)));
       const { error } = isForC ? await this.buildFolder(systems) : {};
       // A default goal may also run tests or make documents.
-      const isPastLinking = error?.failure.problems.length === 0 && this.programs().length > 0;
+      const isPastLinking = error instanceof BuildError && !error.hasComplaints && this.programs().length > 0;
       if (error && isPastLinking) this.noteOtherFailure(error);
       else if (error) this.unlessDatabaseServes(root, error);
     }
@@ -81,7 +81,10 @@ class Builder {
       throw new StartOver();
     }
 
-    const projects = systems.map((system) => new Project(site, system)).filter(({ memory }) => !memory.isSetAside);
+    const isVital = (file: string): boolean => this.subject.folders.length > 0 || this.subject.files.includes(file);
+    const projects = systems
+      .map((system) => new Project(site, system, isVital))
+      .filter(({ memory }) => !memory.isSetAside);
     let outcome: { project?: Project; error?: UserError } = {};
     for (const [index, project] of projects.entries()) {
       const error = await project.build();
@@ -116,9 +119,7 @@ class Builder {
 
   private unlessDatabaseServes(root: string, error: UserError): void {
     const isInTheCode =
-      error instanceof BuildError &&
-      error.failure.problems.length > 0 &&
-      !/^CMake Error|meson\.build/m.test(error.result.output);
+      error instanceof BuildError && error.hasComplaints && !/^CMake Error|meson\.build/m.test(error.result.output);
     if (isInTheCode || this.site.config.build || !readDatabase(this.site, root)) throw error;
     this.site.note(`compile_commands.json was used instead of the build system. ${error.message}`);
     this.#outcomes.set(root, {});

@@ -8,6 +8,12 @@ import { ctestRuns, mesonRuns, type TestRun } from './tests';
 
 export type Command = [string, ...string[]];
 
+export interface Manner {
+  isParallel?: boolean;
+  /** Makes all that it can after a step has failed. */
+  keepsGoing?: boolean;
+}
+
 /** One way of building a folder. */
 export interface System {
   /** Workspace-relative: the folder, and the file that describes the build. */
@@ -16,14 +22,18 @@ export interface System {
   /** Run once, in the root, on an empty `buildFolder`. */
   setUp: Command[];
   buildFolder?: string;
-  build(isParallel: boolean): Command;
+  build(manner: Manner): Command;
   /** Builds in parallel correctly, whatever its author had in mind. */
   isParallelSafe?: true;
   tests?(): Promise<TestRun[]>;
 }
 
-const jobs = (isParallel: boolean): string => `-j${isParallel ? os.availableParallelism() : 1}`;
-const make = (isParallel: boolean): Command => ['make', '-k', jobs(isParallel)];
+const make = ({ isParallel, keepsGoing }: Manner): Command => [
+  'make',
+  ...(keepsGoing ? ['-k'] : []),
+  ...(isParallel ? [`-j${os.availableParallelism()}`] : []),
+];
+const ninja = ({ keepsGoing }: Manner): Command => ['ninja', ...(keepsGoing ? ['-k0'] : [])];
 const KEPT_CMAKE_SETTING =
   /^((?!CMAKE_|CPACK_)[\w-]+:(BOOL|STRING|UNINITIALIZED)|CMAKE_(C_FLAGS|BUILD_TYPE|PREFIX_PATH):\w+)=.+/;
 
@@ -46,7 +56,7 @@ function cmake(site: Site, root: string, file: string, usersCache: string | unde
     setUp: [
       ['cmake', '-S.', '-B', buildFolder, ...generator, ...settings.map((line) => `-D${site.mirror.redirect(line)}`)],
     ],
-    build: (isParallel) => (hasNinja ? ['ninja', '-k0', '-C', buildFolder] : [...make(isParallel), '-C', buildFolder]),
+    build: (manner) => [...(hasNinja ? ninja : make)(manner), '-C', buildFolder],
     tests: async () =>
       ctestRuns((await site.tools.run(['ctest', '--show-only=json-v1'], buildFolder)).output, buildFolder),
   };
@@ -60,9 +70,9 @@ function meson(site: Site, root: string, file: string, usersOptions: string | un
     ...{ root, file, buildFolder, isParallelSafe: true },
     setUp: [['meson', 'setup', buildFolder, ...settings]],
     // Newer versions leave tests out of the default target.
-    build: () => {
+    build: (manner) => {
       const hasTests = textOf(path.join(buildFolder, 'build.ninja')).includes('build meson-test-prereq:');
-      return ['ninja', '-k0', '-C', buildFolder, 'all', ...(hasTests ? ['meson-test-prereq'] : [])];
+      return [...ninja(manner), '-C', buildFolder, 'all', ...(hasTests ? ['meson-test-prereq'] : [])];
     },
     tests: () => Promise.resolve(mesonRuns(textOf(path.join(buildFolder, 'meson-info/intro-tests.json')), buildFolder)),
   };
