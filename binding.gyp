@@ -25,6 +25,8 @@
         "-g",
         "-fPIC",
         "-U_FORTIFY_SOURCE",
+        # Old headers define stat and others inline, under the names that the wrappers take.
+        "-D__NO_INLINE__",
         "-fno-builtin",
         "-fno-omit-frame-pointer",
         "-fno-optimize-sibling-calls",

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <memory>
 #include <napi.h>
+#include <stdexcept>
 #include <sys/syscall.h>
 #include <unistd.h>
 
