@@ -89,11 +89,11 @@ class LaneHandle : public Napi::ObjectWrap<LaneHandle> {
         status["keeper"] = shared.supervision.keeper.load();
         status["hasTimers"] = shared.supervision.has_timers != 0;
         status["overflowed"] = shared.overflowed != 0;
+        status["jobActive"] = shared.job_active != 0;
         status["serial"] = shared.run.serial.load();
         status["pid"] = shared.run.pid.load();
         status["inPlace"] = shared.run.in_place != 0;
         status["planIndex"] = shared.run.plan_index.load();
-        status["persists"] = shared.run.failing_family != 0;
         status["sleepCreditMs"] = shared.run.sleep_credit_ms.load();
         return status;
     }

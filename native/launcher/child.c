@@ -57,7 +57,7 @@ static const char *restrict_self(struct start *start) {
 
 // The mark takes it past the filter: the supervisor cannot answer until the exec is done.
 static void exec_marked(const char *path) {
-    syscall(SYS_execve, path, options.command, environ, 0L, 0L, (long)RUNTIME_CLONE_MARK);
+    syscall(SYS_execve, path, options.command, environ, 0L, 0L, (long)RUNTIME_MARK);
 }
 
 static int exec_command(void) {

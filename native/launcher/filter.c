@@ -42,7 +42,7 @@ static void emit_rule(const struct rule *rule) {
     }
     if (!(rule->purposes & GUARD)) {
         emit_load_argument(MARK_POSITION);
-        emit_jump(BPF_JEQ, RUNTIME_CLONE_MARK, 0, 1);
+        emit_jump(BPF_JEQ, RUNTIME_MARK, 0, 1);
         emit_return(SECCOMP_RET_ALLOW);
     }
     emit_return(rule->purposes & MISSING ? SECCOMP_RET_ERRNO | ENOSYS : FILTER_RETURN_NOTIFY);

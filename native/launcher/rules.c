@@ -14,6 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 static struct verdict forbid(struct call *call) { return deny(call, EPERM, "%s", ""); }
 
@@ -192,6 +193,8 @@ static const struct rule RULES[] = {
     {CALL(mmap) = MAYBE_IMPURE, judge_shared_mapping, .tests = {HAS_ALL(4, MAP_SHARED), HAS_ALL(3, PROT_WRITE)}},
     {CALL(mmap) = IMPURE, .tests = {HAS_ALL(4, MAP_SHARED | MAP_ANONYMOUS)}},
     {CALL(setitimer) = IMPURE | TIMER},
+    {CALL(setsockopt) = IMPURE | TIMER, .tests = {IS(2, SOL_SOCKET), IS(3, SO_RCVTIMEO)}},
+    {CALL(setsockopt) = IMPURE | TIMER, .tests = {IS(2, SOL_SOCKET), IS(3, SO_SNDTIMEO)}},
     {CALL(timer_create) = IMPURE},
     {CALL(timer_settime) = IMPURE | TIMER},
     {CALL(timerfd_create) = IMPURE},

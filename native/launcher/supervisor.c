@@ -60,7 +60,7 @@ void serve_call(int listener) {
         .rule = received.data.arch == NATIVE_ARCHITECTURE ? find_rule(&received.data) : &FOREIGN_CALL,
         .data = &received.data,
         .thread = (pid_t)received.pid,
-        .marked = (uint32_t)received.data.args[MARK_POSITION - 1] == RUNTIME_CLONE_MARK,
+        .marked = (uint32_t)received.data.args[MARK_POSITION - 1] == RUNTIME_MARK,
     };
     struct verdict verdict = call.rule ? judge(&call) : fail_with(ENOSYS);
     if (call.doomed)

@@ -2,6 +2,7 @@
 // libc names, errno and the rollback's system call trap never touch it.
 #pragma once
 #include "channel.h"
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -48,6 +49,19 @@ ALWAYS_INLINE long system_call(long number, long a, long b, long c, long d, long
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                                      \
     system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+// A call that the supervisor is not to count as the program's. Left in its register, the mark would cover later ones.
+ALWAYS_INLINE long marked_call(long number, long a, long b, long c) {
+    long result;
+    do result = system_call(number, a, b, c, 0, 0, RUNTIME_MARK);
+    while (result == -EINTR);
+#if defined(__x86_64__)
+    __asm__ volatile("xor %%r9d, %%r9d" ::: "r9", "cc");
+#else
+    __asm__ volatile("mov x5, xzr" ::: "x5");
+#endif
+    return result;
+}
 
 ALWAYS_INLINE int process_id(void) { return (int)SYS(getpid); }
 ALWAYS_INLINE int thread_id(void) { return (int)SYS(gettid); }

@@ -54,7 +54,7 @@ static bool summon(int tid, void *context) {
     const struct thread *main_thread = threads_list(&count);
     // The main thread stays listed after it has left.
     if (tid == census->self || (tid == main_thread->tid && main_thread->has_left)) return true;
-    census->others += !SYS(tgkill, process_id(), tid, PROBE_SIGNAL, 0, 0, RUNTIME_CLONE_MARK);
+    census->others += !marked_call(SYS_tgkill, process_id(), tid, PROBE_SIGNAL);
     return true;
 }
 

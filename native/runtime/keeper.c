@@ -42,7 +42,7 @@ static void kill_children(void) {
         uintptr_t child = parse_number(&cursor, 10);
         if (*cursor != ' ') break;
         cursor++;
-        SYS(kill, child, SIGKILL, 0, 0, 0, RUNTIME_CLONE_MARK);
+        marked_call(SYS_kill, (long)child, SIGKILL, 0);
     }
 }
 
@@ -55,7 +55,7 @@ static void reap_orphans(int group) {
         if (reaped == -ECHILD) return;
         if (reaped) continue;
         if (waited_ms++ >= grace_ms) {
-            SYS(kill, -group, SIGKILL, 0, 0, 0, RUNTIME_CLONE_MARK);
+            marked_call(SYS_kill, -group, SIGKILL, 0);
             kill_children();
         }
         pause_ms(1);
@@ -75,7 +75,7 @@ static void enter_run(bool purity_is_tracked) {
     job_adopt();
     may_become_keeper = job.flags & JOB_PURE;
     // A group of its own, so that kill(0) reaches the run and no more.
-    if (!(job.flags & JOB_PURE)) SYS(setpgid, 0, 0);
+    if (!(job.flags & JOB_PURE)) marked_call(SYS_setpgid, 0, 0, 0);
     channel->supervision.impure = !purity_is_tracked;
     channel->supervision.has_timers = !purity_is_tracked;
     channel->supervision.pure_only = may_become_keeper;

@@ -28,6 +28,7 @@ static uint64_t novelty_key(const struct fault_event *fault) {
 
 void report_regardless(struct fault_event *fault, enum news news) {
     fault->last_failed_stack = channel->run.last_failed_stack;
+    fault->plan_index = channel->run.plan_index;
     channel->run.news |= news;
     log_emit(EVENT_FAULT, fault, sizeof *fault, NULL, 0);
 }

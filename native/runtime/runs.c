@@ -51,7 +51,7 @@ enum forked run_fork(void (*conclude)(int wait_status)) {
     struct output_marks marks = output_mark();
     int parent = channel->run.pid;
     channel->supervision.impure = false;
-    long pid = SYS(clone, SIGCHLD, 0, 0, 0, 0, RUNTIME_CLONE_MARK);
+    long pid = marked_call(SYS_clone, SIGCHLD, 0, 0);
     if (pid < 0) return FORK_IMPOSSIBLE;
     if (!pid) {
         channel->run.pid = process_id();

@@ -36,7 +36,7 @@ void signal_set_handler(int number, void (*handler)(int, siginfo_t *, void *), u
     SYS(rt_sigaction, number, &action, NULL, sizeof blocked);
 }
 
-void signal_self(int number) { SYS(tgkill, process_id(), thread_id(), number, 0, 0, RUNTIME_CLONE_MARK); }
+void signal_self(int number) { marked_call(SYS_tgkill, process_id(), thread_id(), number); }
 
 void signals_give_stack(void *memory) { SYS(sigaltstack, &((stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES})); }
 

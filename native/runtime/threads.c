@@ -174,7 +174,7 @@ void threads_note_ended(void) {
     long pid = process_id();
     // In a forked child the other threads are gone too, but what their stacks held was not lost by the child.
     for (size_t i = 1; i < count && is_main_process(); i++)
-        all[i].has_left = SYS(tgkill, pid, all[i].tid, 0, 0, 0, RUNTIME_CLONE_MARK) == -ESRCH;
+        all[i].has_left = marked_call(SYS_tgkill, pid, all[i].tid, 0) == -ESRCH;
 }
 
 WRAP(int, pthread_key_create, (pthread_key_t * key, void (*destructor)(void *))) {

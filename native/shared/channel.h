@@ -113,7 +113,7 @@ struct fault_event {
     uint32_t kind, flags, region;
     uint32_t stack, block_stack, free_stack;
     uint32_t returns; // how many frames of block_stack handed the block on in the return register
-    uint32_t last_failed_stack;
+    uint32_t last_failed_stack, plan_index, padding;
     char name[96]; // of the variable, or the asserted expression
 };
 

@@ -20,8 +20,8 @@ enum {
     FD_REPORT, // the launcher's alone
 };
 
-// In the sixth argument of a clone call: the runtime is forking, not the program.
-#define RUNTIME_CLONE_MARK 0x6f726465u
+// In the sixth argument of a call: the runtime is making it, not the program.
+#define RUNTIME_MARK 0x6f726465u
 
 // A call is impure if a fork made after it would not be a true copy of the run, or if other runs could see its effect.
 struct supervision {

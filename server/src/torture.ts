@@ -1,11 +1,116 @@
-import type { Observer, Replay, Report, TortureRequest } from './model';
+// The one function behind the command line and the language server: request, build, runs, findings, report.
+import path from 'node:path';
+import { build } from './build/build';
+import { isC, isHeader, unique } from './build/files';
+import type { Build } from './build/types';
+import { loadConfig, type Config } from './config/config';
+import type { Finding, Observer, Replay, Report, TortureRequest } from './model';
+import { requireSupportedPlatform } from './platform';
+import { accepts, applyBaseline, type Baseline } from './report/baseline';
+import { errorReport, verdictOf } from './report/verdict';
+import { Context } from './torture/context';
+import { torturePrograms } from './torture/programs';
+import { UserError } from './user-error';
+
+async function baselineOf(request: TortureRequest, config: Config): Promise<Baseline | undefined> {
+  if (!config.baseline || request.ignoreBaseline) return undefined;
+  const { readBaseline } = await import('./baseline-file');
+  return readBaseline(path.resolve(request.workspace, config.baseline));
+}
+
+/** Makes every run. Being cancelled is no error. */
+async function runAll(context: Context): Promise<void> {
+  const { tally, request, observer } = context;
+  for (const notice of context.build.notices) tally.notice(notice);
+  if (request.unconfined)
+    tally.notice({ code: 'unconfined', message: 'Runs were not confined, and could change anything that you can.' });
+  try {
+    await torturePrograms(context, context.build.programs);
+    if (context.build.units.length > 0) throw new UserError('This file is part of no program.');
+  } catch (error) {
+    if (!observer.signal?.aborted) throw error;
+    tally.lose('The run was cancelled.');
+  }
+}
+
+async function reportOf(context: Context): Promise<Omit<Report, 'timings'>> {
+  const { tally, request, sources } = context;
+  const findings = await context.collector.findings();
+  const programs = context.build.programs.map(({ name, files }) => ({ name, files }));
+  const named = request.paths.map((file) => path.relative(request.workspace, file));
+  for (const file of unique([...named, ...findings.map(({ location }) => location.file)]))
+    if (isC(file) || isHeader(file))
+      for (const notice of (await sources.get(file)?.annotations())?.notices ?? []) tally.notice(notice);
+  const { points, incomplete, plainRuns, denied, notices, functions, skipped } = tally;
+  return {
+    ...{ version: 1, verdict: verdictOf(findings, incomplete), points, findings, incomplete },
+    ...{ plainRuns, denied, notices, functions, skipped, programs },
+    ...(request.coverage && { coverage: tally.coverage }),
+    ...(request.shard && { shard: request.shard }),
+  };
+}
+
+function cancelledReport(): Report {
+  const notices = [{ code: 'lost' as const, message: 'The run was cancelled.' }];
+  return { ...errorReport({ message: '', problems: [] }), verdict: 'incomplete', notices, error: undefined };
+}
 
 /** Builds and tortures what the request names. Whatever the user can mend comes back as a report, not as a throw. */
-export declare function torture(request: TortureRequest, observer?: Observer): Promise<Report>;
+export async function torture(request: TortureRequest, observer: Observer = {}): Promise<Report> {
+  const start = performance.now();
+  let built: Build | undefined;
+  let builtAt: number | undefined;
+  let report: Report;
+  try {
+    requireSupportedPlatform();
+    observer.onProgress?.({ phase: 'building', tried: 0, total: 0 });
+    const config = await loadConfig(request.workspace, request.unsaved);
+    const baseline = await baselineOf(request, config);
+    built = await build(request, config, observer.signal);
+    builtAt = performance.now();
+    const onFinding = (finding: Finding): void => {
+      if (!baseline || !accepts(baseline, finding)) observer.onFinding?.(finding);
+    };
+    const context = new Context(request, config, built, { ...observer, onFinding });
+    await runAll(context);
+    report = { ...(await reportOf(context)), timings: { buildMs: 0, runMs: 0, totalMs: 0 } };
+    if (baseline) report = applyBaseline(report, baseline);
+  } catch (error) {
+    if (!observer.signal?.aborted && !(error instanceof UserError)) throw error;
+    report = observer.signal?.aborted ? cancelledReport() : errorReport((error as UserError).failure);
+  } finally {
+    await built?.release();
+  }
+  const end = performance.now();
+  const [buildMs, runMs] = [Math.round((builtAt ?? end) - start), Math.round(end - (builtAt ?? end))];
+  return { ...report, timings: { buildMs, runMs, totalMs: buildMs + runMs } };
+}
 
 /** Finds the finding again and sets its run up. With `stopAtFailure` the program traps just after the failing call. */
-export declare function prepareReplay(
+export async function prepareReplay(
   request: TortureRequest,
   id: string,
-  options: { stopAtFailure: boolean; signal?: AbortSignal },
-): Promise<Replay>;
+  { stopAtFailure, signal }: { stopAtFailure: boolean; signal?: AbortSignal },
+): Promise<Replay> {
+  requireSupportedPlatform();
+  const config = await loadConfig(request.workspace, request.unsaved);
+  const built = await build(request, config, signal);
+  try {
+    const found = new AbortController();
+    const context = new Context({ ...request, shard: undefined }, config, built, {
+      signal: AbortSignal.any([found.signal, ...(signal ? [signal] : [])]),
+      onFinding: (finding) => finding.id === id && found.abort(),
+    });
+    await runAll(context);
+    signal?.throwIfAborted();
+    const finding = (await context.collector.findings()).find((candidate) => candidate.id === id);
+    const origin = context.collector.originOf(id);
+    if (!finding || !origin)
+      throw new UserError(`The finding ${id} did not come again: it may be fixed. Torture the program anew to see.`);
+    const { stageReplay } = await import('./torture/replay');
+    return await stageReplay(context, finding, origin, stopAtFailure);
+  } catch (error) {
+    await built.release();
+    throw error;
+  }
+}

@@ -1,0 +1,143 @@
+// Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
+import type { Family, Shard, TortureRequest } from '../model';
+import { Examiner, isBadAccess } from './examiner';
+import { FailureRuns, isUnexplained } from './failure-runs';
+import { Planner } from './plan';
+import type { Session } from './session';
+import type { Job, JobResult, Limits, Point, Run, Site } from './types';
+
+const PLAIN_LIMIT_MS = 30_000;
+const SLOWDOWN_ALLOWED = 10;
+const KNOWN_HANG_MS = 200;
+const GRACE_MS = 2000;
+/** Each batch retraces the plain run once in each lane. */
+const BATCH_POINTS = 1 << 16;
+
+export interface CampaignSettings {
+  families: readonly Family[];
+  timeoutMs: number;
+  /** Infinite for every point. */
+  budgetMs: number;
+  strict: boolean;
+  strategy: TortureRequest['strategy'];
+  shard?: Shard;
+  /** Whether the user lets this site fail. Undefined if all may. */
+  mayFail?: (site: Site) => boolean;
+  goesFirst?: (site: Site) => boolean;
+  input?: Buffer;
+}
+
+export interface CampaignListener {
+  /** Called before any `onRun`. */
+  onPlainRun(plain: JobResult): void;
+  /** A run that has something to tell, with only the faults that hold. */
+  onRun(run: Run): void;
+  /** An essential run gave no answer. */
+  onLoss(reason: string, point?: Point): void;
+}
+
+export class Campaign {
+  /** The sites that may fail. */
+  sites: Site[] = [];
+  /** How long the points that are not essential took. */
+  spentMs = 0;
+  private failureRuns?: FailureRuns;
+
+  constructor(
+    private readonly session: Session,
+    private readonly settings: CampaignSettings,
+    private readonly listener: CampaignListener,
+  ) {}
+
+  triedAt(site: Site): number {
+    return this.failureRuns?.tried.get(site) ?? 0;
+  }
+
+  async run(): Promise<void> {
+    const { session, settings, listener } = this;
+    const [plain, guarded] = await this.plainRuns();
+    const { run } = plain;
+    this.sites = settings.mayFail ? plain.sites.filter(settings.mayFail) : plain.sites;
+    listener.onPlainRun(plain);
+    const loss = plain.lost ?? (isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined);
+    if (loss) listener.onLoss(loss);
+    const neverEnds = run.stop?.reason === 'timeout';
+    const limits = this.limitsAfter(neverEnds ? 0 : plain.ms);
+    const examiner = new Examiner(session, 2 * limits.knownHangMs, listener.onRun);
+    examiner.consider(run);
+    if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run));
+    await examiner.settle();
+    if (neverEnds && this.sites.length > 0) listener.onLoss('it did not end, so no call was made to fail');
+    else if (!loss) await this.failPoints(plain, this.failureJob(plain, guarded, limits), examiner);
+  }
+
+  private limitsAfter(plainMs: number): Limits {
+    const { runSeconds } = this.session.subject.scenario;
+    const { timeoutMs } = this.settings;
+    const slowest = SLOWDOWN_ALLOWED * plainMs;
+    return {
+      plainMs: Math.max(PLAIN_LIMIT_MS, timeoutMs, slowest),
+      failureMs: Math.max(timeoutMs, slowest),
+      knownHangMs: Math.max(KNOWN_HANG_MS, slowest),
+      runLengthMs: runSeconds && runSeconds * 1000,
+      graceMs: GRACE_MS,
+    };
+  }
+
+  private plainRuns(): Promise<[JobResult, JobResult]> {
+    const { families, strict, strategy, input } = this.settings;
+    const pure = strategy !== 'replay';
+    const job: Job = { mode: 'plain', plan: [], families, strict, input, pure, limits: this.limitsAfter(0) };
+    const plain = this.session.lane(0).runWhole({ ...job, survey: true });
+    const guardedLane = this.session.lane(1);
+    const guarded = guardedLane.runWhole({ ...job, fence: { side: 'aligned' } });
+    return Promise.all([plain, guarded]);
+  }
+
+  private failureJob({ run }: JobResult, guarded: JobResult, limits: Limits): Job {
+    const { end } = run;
+    const isRepeatable = end?.exitCode === 0 && end.stdoutDigest === guarded.run.end?.stdoutDigest;
+    return {
+      ...run.job,
+      survey: false,
+      limits,
+      muted: run.faults.map(({ signature }) => signature),
+      onlyStacks: this.settings.mayFail && this.sites.map(({ stack }) => stack.key),
+      compareWith: isRepeatable ? end : undefined,
+    };
+  }
+
+  private async failPoints(plain: JobResult, job: Job, examiner: Examiner): Promise<void> {
+    const { session, sites, listener } = this;
+    const { budgetMs, goesFirst, strategy, shard } = this.settings;
+    const planner = new Planner(sites, shard);
+    const runs = (this.failureRuns = new FailureRuns(session, {
+      strategy,
+      plainMs: plain.ms,
+      onRun: (run) => examiner.consider(run),
+      onLoss: (reason, point) => (budgetMs === Infinity || planner.isEssential(point)) && listener.onLoss(reason, point),
+    }));
+    // A prebuilt program has no checks of its own, so guard pages are worth their cost.
+    const { prebuilt } = session.subject.program;
+    const essentialJob: Job = prebuilt ? { ...job, fence: { side: 'aligned' } } : job;
+    const inOneGo = budgetMs === Infinity && !prebuilt && !goesFirst;
+    const turns = goesFirst ? [sites.filter(goesFirst), sites.filter((site) => !goesFirst(site))] : [sites];
+    for (const turn of inOneGo ? [] : turns) {
+      await runs.try(essentialJob, planner.essential(turn));
+      await examiner.settle();
+    }
+    const start = performance.now();
+    await runs.tryFor(job, planner.batches(BATCH_POINTS, inOneGo), budgetMs);
+    this.spentMs = performance.now() - start;
+    await examiner.settle();
+    if (runs.missed > 0 && runs.tried.size === 0)
+      listener.onLoss('none of its calls came again in the same way, so none could be made to fail');
+  }
+}
+
+/** Of the run against guard pages, only what the plain run could not see. */
+function onlyPageFaults(run: Run): Run {
+  const first = run.faults.find(isBadAccess);
+  const isPageFault = first?.isFatal && !first.isDamage && first.count === 0;
+  return { ...run, faults: isPageFault ? [first] : [], stop: undefined };
+}

@@ -1,0 +1,117 @@
+// Tries points by the fastest means that is true to a fresh start: a sweep where it can, else a replay.
+import type { TortureRequest } from '../model';
+import type { Session } from './session';
+import type { Job, JobResult, Outcome, Point, Run, Site } from './types';
+
+/** Beyond the two that the plain runs used, a lane is started for each time that a share would take this long. */
+const LANE_WORTH_MS = 400;
+
+export interface FailureRunOptions {
+  strategy: TortureRequest['strategy'];
+  plainMs: number;
+  onRun(run: Run): void;
+  onLoss(reason: string, point: Point): void;
+}
+
+export class FailureRuns {
+  /** For each site, the points that have been failed once. */
+  readonly tried = new Map<Site, number>();
+  /** Points that did not come again, because the program does not do the same every time. */
+  missed = 0;
+  private readonly hung = new Set<Site>();
+  private isOutOfTime = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly options: FailureRunOptions,
+  ) {}
+
+  /** `job` is what the runs have in common. */
+  async try(job: Job, points: Point[]): Promise<void> {
+    const lanes = Math.max(2, Math.ceil((points.length * this.options.plainMs) / LANE_WORTH_MS));
+    const forkable: Point[] = [];
+    const replays: Point[] = [];
+    const canFork = this.options.strategy !== 'replay';
+    for (const point of points)
+      if (!this.hung.has(point.site))
+        (canFork && point.occurrence <= point.site.pureCount ? forkable : replays).push(point);
+    await this.sweep(job, forkable, Math.min(lanes, this.session.jobs), replays);
+    await this.session.share(this.stillWanted(replays), Math.max(lanes, replays.length / 8), async (point, lane) => {
+      const result = await lane.run({ ...job, mode: 'replay', pure: false, plan: [point] });
+      this.noteReplay(point, result);
+    });
+  }
+
+  /** Tries batch after batch until the time is up. */
+  async tryFor(job: Job, batches: Iterable<Point[]>, budgetMs: number): Promise<void> {
+    if (budgetMs <= 0) return;
+    const runOut = (): void => {
+      this.isOutOfTime = true;
+      this.session.endSweeps();
+      // A sweep that was still waiting for its lane has not heard.
+      timer = setTimeout(runOut, 10);
+    };
+    let timer = budgetMs < 2 ** 31 ? setTimeout(runOut, budgetMs) : undefined;
+    try {
+      for (const batch of batches) {
+        await this.try(job, batch);
+        if (this.isOutOfTime) break;
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private *stillWanted(points: Point[]): Generator<Point> {
+    for (const point of points) {
+      if (this.isOutOfTime) return;
+      if (!this.hung.has(point.site)) yield point;
+    }
+  }
+
+  private async sweep(job: Job, points: Point[], lanes: number, leftOver: Point[]): Promise<void> {
+    const shares = Array.from({ length: Math.min(lanes, points.length) }, (): Point[] => []);
+    for (let index = 0; index < points.length; index++) shares[index % shares.length]!.push(points[index]!);
+    const { strategy } = this.options;
+    await this.session.share(shares, lanes, async (plan, lane) => {
+      const doubtful = new Set<Point>();
+      const sweep: Job = { ...job, mode: 'sweep', pure: true, rollback: strategy !== 'fork' && !job.fence, plan };
+      const { outcomes, lost } = await lane.run(sweep, (run) => {
+        if (isUnexplained(run)) doubtful.add(run.point!);
+        else this.noteRun(run);
+      });
+      for (let index = 0; index < plan.length; index++) {
+        const point = plan[index]!;
+        const outcome: Outcome = lost || (doubtful.size > 0 && doubtful.has(point)) ? 'untried' : outcomes[index]!;
+        if (outcome === 'tried') this.count(point);
+        else if (outcome !== 'skipped') leftOver.push(point);
+      }
+    });
+  }
+
+  private noteReplay(point: Point, { run, lost }: JobResult): void {
+    if (run.point) this.noteRun(run);
+    const loss = lost ?? (isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined);
+    if (loss) this.options.onLoss(loss, point);
+    else if (run.point) this.count(point);
+    else this.missed++;
+  }
+
+  private noteRun(run: Run): void {
+    if (run.point && run.stop && run.stop.reason !== 'run-length') this.hung.add(run.point.site);
+    this.options.onRun(run);
+  }
+
+  private count({ site, persistent }: Point): void {
+    if (!persistent) this.tried.set(site, (this.tried.get(site) ?? 0) + 1);
+  }
+}
+
+/** SIGHUP, SIGINT, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM and SIGTERM: programs end themselves with these. */
+const ORDINARY_SIGNALS = [1, 2, 3, 10, 12, 13, 14, 15];
+
+/** It died, and nothing says why. */
+export function isUnexplained({ end }: Run): boolean {
+  if (end?.signal === undefined || end.faulted || end.stopped || end.handedOver) return false;
+  return !ORDINARY_SIGNALS.includes(end.signal);
+}

@@ -1,0 +1,111 @@
+// A read of never-written bytes is a bug only if their value matters. That is tested by running with other values.
+import type { Rerun } from './examiner';
+import type { Fault, FaultKind, Job, Run } from './types';
+
+/** Zero, a positive and a negative pattern. The second has every bit that the usual fill lacks. */
+const FILLS = [0x00, 0x32, 0xff];
+/** A coin that the program tosses passes this many rounds once in 4,096 times. */
+const ROUNDS = 6;
+/** How often a read that did no harm is examined again, in runs with other stacks or other failures. */
+const EXAMINATIONS = 4;
+const UNCOMPARED: FaultKind[] = ['unwritten-read', 'unfreed', 'fd-closed', 'output-differs'];
+
+interface Proof {
+  /** The instructions whose reads matter. */
+  culprits: string[];
+  /** Signatures of the faults that follow from them. */
+  consequences: number[];
+  explainsHang: boolean;
+}
+
+const isRead = (fault: Fault): boolean => fault.kind === 'unwritten-read';
+const signaturesOf = ({ faults }: Run): number[] =>
+  faults.filter(({ kind }) => !UNCOMPARED.includes(kind)).map(({ signature }) => signature);
+
+function instructionOf({ stack }: Fault): string {
+  const address = stack?.addresses[0];
+  return `${address?.module.id}:${address?.offset}`;
+}
+
+/** What a run did, in parts: those that vary anyway, such as output with a time in it, do not spoil the others. */
+function behaviourOf(run: Run): unknown[] {
+  const { end, stop } = run;
+  const ending = [stop?.reason ?? `${end?.exitCode} ${end?.signal}`, signaturesOf(run).sort().join()];
+  // How far a run had come when it was stopped is chance.
+  return stop || !end ? ending : [...ending, end.stdoutDigest, end.stderrDigest, end.calls, end.bytes];
+}
+
+/** The changed run, if the change makes a difference every time and nothing else does. */
+async function differenceOf(control: Run, rerun: Rerun, change: Partial<Job>): Promise<Run | undefined> {
+  const usual = behaviourOf(control);
+  let parts = usual.map((_, part) => part);
+  let changed: Run | undefined;
+  for (let round = 0; round < ROUNDS; round++) {
+    changed = await rerun(control, change);
+    // The point did not come again, or the run was lost.
+    if (changed.point !== control.point || !changed.end) return undefined;
+    const seen = behaviourOf(changed);
+    parts = parts.filter((part) => seen[part] !== usual[part]);
+    if (parts.length === 0) return undefined;
+    const again = behaviourOf(await rerun(control));
+    parts = parts.filter((part) => again[part] === usual[part]);
+    if (parts.length === 0) return undefined;
+  }
+  return changed;
+}
+
+async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof> {
+  const proof: Proof = { culprits: [], consequences: [], explainsHang: false };
+  const control = await rerun(run, { muted: undefined });
+  if (control.point !== run.point || !control.end) return proof;
+  // A library may have written the fill's very value. Then no other fill in fresh blocks changes anything.
+  let first: number | undefined;
+  for (const fill of FILLS) if (first === undefined && (await differenceOf(control, rerun, { fill }))) first = fill;
+  if (first === undefined) return proof;
+  for (const read of reads) {
+    const address = read.stack?.addresses[0];
+    for (const fill of address ? FILLS : []) {
+      const changed = await differenceOf(control, rerun, { perturb: { address: address!, fill } });
+      if (!changed) continue;
+      const left = signaturesOf(changed);
+      proof.culprits.push(instructionOf(read));
+      proof.consequences.push(...signaturesOf(control).filter((signature) => !left.includes(signature)));
+      proof.explainsHang ||= !changed.stop;
+      if (!run.stop && !run.faults.some(({ signature, isFatal }) => isFatal && left.includes(signature))) break;
+    }
+  }
+  return proof;
+}
+
+export class UninitProver {
+  private readonly proofs = new Map<string, Promise<Proof>>();
+  private readonly examinations = new Map<string, number>();
+
+  /** The run without its harmless reads, and without the faults that follow from the others. */
+  async prove(run: Run, rerun: Rerun): Promise<Run> {
+    const reads = [...new Map(run.faults.filter(isRead).map((read) => [instructionOf(read), read])).values()];
+    if (reads.length === 0) return run;
+    const { culprits = [], consequences = [], explainsHang = false } = (await this.proofFor(run, reads, rerun)) ?? {};
+    const faults = [
+      ...reads.filter((read) => culprits.includes(instructionOf(read))),
+      ...run.faults.filter((fault) => !isRead(fault) && !consequences.includes(fault.signature)),
+    ];
+    return { ...run, faults, stop: explainsHang ? undefined : run.stop };
+  }
+
+  private proofFor(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof> | undefined {
+    const signatures = signaturesOf(run);
+    const isQuiet = signatures.length === 0 && !run.stop;
+    if (isQuiet) {
+      const counts = reads.map(instructionOf).map((instruction) => {
+        const count = this.examinations.get(instruction) ?? 0;
+        this.examinations.set(instruction, count + 1);
+        return count;
+      });
+      return Math.min(...counts) < EXAMINATIONS ? findProof(run, reads, rerun) : undefined;
+    }
+    const key = JSON.stringify([reads.map(instructionOf), signatures, run.stop?.reason]);
+    if (!this.proofs.has(key)) this.proofs.set(key, findProof(run, reads, rerun));
+    return this.proofs.get(key);
+  }
+}
