@@ -24,19 +24,22 @@ std::string_view bytesOf(const Napi::Value &value) {
 }
 
 // Copied, because VS Code's Node allows no buffer over outside memory.
-Napi::Value bufferOf(Napi::Env env, std::string_view bytes) { return Napi::Buffer<char>::Copy(env, bytes.data(), bytes.size()); }
+Napi::Value bufferOf(Napi::Env env, std::string_view bytes) {
+    return Napi::Buffer<char>::Copy(env, bytes.data(), bytes.size());
+}
 
 class LaneHandle : public Napi::ObjectWrap<LaneHandle> {
   public:
     static Napi::Function define(Napi::Env env) {
-        return DefineClass(env, "Lane",
-                           {InstanceMethod<&LaneHandle::submit>("submit"), InstanceMethod<&LaneHandle::status>("status"),
-                            InstanceMethod<&LaneHandle::takeEvents>("takeEvents"),
-                            InstanceMethod<&LaneHandle::takeSupervisorReport>("takeSupervisorReport"),
-                            InstanceMethod<&LaneHandle::readJob>("readJob"), InstanceMethod<&LaneHandle::errorOutput>("errorOutput"),
-                            InstanceMethod<&LaneHandle::endSweep>("endSweep"), InstanceMethod<&LaneHandle::probe>("probe"),
-                            InstanceMethod<&LaneHandle::stopRun>("stopRun"), InstanceMethod<&LaneHandle::stop>("stop"),
-                            InstanceMethod<&LaneHandle::dispose>("dispose")});
+        return DefineClass(
+            env, "Lane",
+            {InstanceMethod<&LaneHandle::submit>("submit"), InstanceMethod<&LaneHandle::status>("status"),
+             InstanceMethod<&LaneHandle::takeEvents>("takeEvents"),
+             InstanceMethod<&LaneHandle::takeSupervisorReport>("takeSupervisorReport"),
+             InstanceMethod<&LaneHandle::readJob>("readJob"), InstanceMethod<&LaneHandle::errorOutput>("errorOutput"),
+             InstanceMethod<&LaneHandle::endSweep>("endSweep"), InstanceMethod<&LaneHandle::probe>("probe"),
+             InstanceMethod<&LaneHandle::stopRun>("stopRun"), InstanceMethod<&LaneHandle::stop>("stop"),
+             InstanceMethod<&LaneHandle::dispose>("dispose")});
     }
 
     explicit LaneHandle(const Napi::CallbackInfo &info) : ObjectWrap(info) {
@@ -103,11 +106,14 @@ class LaneHandle : public Napi::ObjectWrap<LaneHandle> {
         std::string purpose = info[2].As<Napi::String>();
         lane().shared().probe_wanted = purpose != "nudge";
         lane().shared().final_probe = purpose == "final";
-        syscall(SYS_tgkill, info[0].As<Napi::Number>().Int32Value(), info[1].As<Napi::Number>().Int32Value(), PROBE_SIGNAL);
+        syscall(SYS_tgkill, info[0].As<Napi::Number>().Int32Value(), info[1].As<Napi::Number>().Int32Value(),
+                PROBE_SIGNAL);
     }
 
     // Marks the run with this serial as stopped on purpose. The caller then kills it.
-    void stopRun(const Napi::CallbackInfo &info) { lane().shared().stopped_serial = info[0].As<Napi::Number>().Uint32Value(); }
+    void stopRun(const Napi::CallbackInfo &info) {
+        lane().shared().stopped_serial = info[0].As<Napi::Number>().Uint32Value();
+    }
 
     std::unique_ptr<Lane> lane_;
 };

@@ -22,7 +22,9 @@ namespace {
 // Old kernel headers lack these; the numbers are the same on every architecture.
 constexpr long PIDFD_SEND_SIGNAL = 424, PIDFD_OPEN = 434;
 
-[[noreturn]] void fail(const char *call, int error = errno) { throw std::system_error(error, std::generic_category(), call); }
+[[noreturn]] void fail(const char *call, int error = errno) {
+    throw std::system_error(error, std::generic_category(), call);
+}
 
 int memoryFile(const char *name, int statusFlags = 0) {
     int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -50,7 +52,8 @@ std::string readFrom(int fd, off_t start, off_t limit) {
 
 std::vector<char *> pointersTo(const std::vector<std::string> &words) {
     std::vector<char *> pointers(words.size() + 1);
-    std::transform(words.begin(), words.end(), pointers.begin(), [](const auto &word) { return const_cast<char *>(word.c_str()); });
+    std::transform(words.begin(), words.end(), pointers.begin(),
+                   [](const auto &word) { return const_cast<char *>(word.c_str()); });
     return pointers;
 }
 
@@ -89,10 +92,11 @@ Lane::Lane(const LaneOptions &options, Listener listener)
 
 void Lane::spawn(const LaneOptions &options, int doorbell) {
     Descriptor input(sealedInput(options.input), "open");
-    Descriptor preload(open(options.preload.empty() ? "/dev/null" : options.preload.c_str(), O_RDONLY | O_CLOEXEC), "open");
-    const std::pair<int, int> inherited[] = {
-        {input, STDIN_FILENO},   {stdout_, STDOUT_FILENO}, {stderr_, STDERR_FILENO}, {memory_, FD_CHANNEL}, {doorbell, FD_DOORBELL},
-        {stdout_, FD_STDOUT},    {stderr_, FD_STDERR},     {preload, FD_PRELOAD},    {report_, FD_REPORT}};
+    Descriptor preload(open(options.preload.empty() ? "/dev/null" : options.preload.c_str(), O_RDONLY | O_CLOEXEC),
+                       "open");
+    const std::pair<int, int> inherited[] = {{input, STDIN_FILENO}, {stdout_, STDOUT_FILENO}, {stderr_, STDERR_FILENO},
+                                             {memory_, FD_CHANNEL}, {doorbell, FD_DOORBELL},  {stdout_, FD_STDOUT},
+                                             {stderr_, FD_STDERR},  {preload, FD_PRELOAD},    {report_, FD_REPORT}};
     // A source among the target numbers could be overwritten before its turn.
     std::deque<Descriptor> moved;
     for (auto [from, to] : inherited) moved.emplace_back(fcntl(from, F_DUPFD_CLOEXEC, FD_REPORT + 1), "fcntl");
@@ -108,8 +112,8 @@ void Lane::spawn(const LaneOptions &options, int doorbell) {
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-    int error = posix_spawn(&pid_, options.command.at(0).c_str(), &actions, &attributes, pointersTo(options.command).data(),
-                            pointersTo(options.environment).data());
+    int error = posix_spawn(&pid_, options.command.at(0).c_str(), &actions, &attributes,
+                            pointersTo(options.command).data(), pointersTo(options.environment).data());
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (error) fail("posix_spawn", error);
@@ -120,11 +124,14 @@ void Lane::spawn(const LaneOptions &options, int doorbell) {
 void Lane::listen(const Listener &listener) {
     pollfd watched[] = {{doorbell_, POLLIN, 0}, {process_, POLLIN, 0}};
     for (char bell; poll(watched, 2, -1) > 0 || errno == EINTR;) {
-        if (watched[0].revents && read(doorbell_, &bell, 1) == 1) listener(JOB_DONE);
-        else if (watched[0].revents || watched[1].revents) break;
+        if (watched[0].revents && read(doorbell_, &bell, 1) == 1)
+            listener(JOB_DONE);
+        else if (watched[0].revents || watched[1].revents)
+            break;
     }
     int status = 0;
-    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {}
+    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
     listener(status);
 }
 
@@ -137,8 +144,10 @@ Lane::~Lane() {
 }
 
 void Lane::stop() {
-    if (process_ >= 0) syscall(PIDFD_SEND_SIGNAL, process_, SIGTERM, nullptr, 0);
-    else if (waitid(P_PID, static_cast<id_t>(pid_), nullptr, WEXITED | WNOHANG | WNOWAIT) == 0) kill(pid_, SIGTERM);
+    if (process_ >= 0)
+        syscall(PIDFD_SEND_SIGNAL, process_, SIGTERM, nullptr, 0);
+    else if (waitid(P_PID, static_cast<id_t>(pid_), nullptr, WEXITED | WNOHANG | WNOWAIT) == 0)
+        kill(pid_, SIGTERM);
 }
 
 void Lane::submit(std::string_view job) {
@@ -160,8 +169,10 @@ std::string Lane::takeEvents(bool jobIsOver) {
             channel_->overflowed = true;
             break;
         }
-        if (header->type) events.append(channel_->log + logTaken_, size);
-        else if (!jobIsOver) break;
+        if (header->type)
+            events.append(channel_->log + logTaken_, size);
+        else if (!jobIsOver)
+            break;
         logTaken_ += size;
     }
     return events;

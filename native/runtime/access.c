@@ -62,7 +62,8 @@ static bool describe_poison(uintptr_t address, struct fault_event *fault) {
     return true;
 }
 
-static bool judge_heap(uintptr_t start, size_t size, enum access access, struct frame *caller, struct fault_event *fault) {
+static bool judge_heap(uintptr_t start, size_t size, enum access access, struct frame *caller,
+                       struct fault_event *fault) {
     const struct block *block = heap_find_live(start);
     size_t inside = block ? smaller(size, block_end(block) - start) : 0;
     if (inside) {
@@ -87,7 +88,8 @@ void access_judge(uintptr_t start, size_t size, enum access access, struct frame
     if (UNLIKELY(job.perturb_module)) unwritten_end_perturbation();
     struct fault_event fault;
     fill_bytes(&fault, 0, sizeof fault);
-    bool is_bad = in_heap(start) ? judge_heap(start, size, access, caller, &fault) : judge_variable(start, size, &fault);
+    bool is_bad =
+        in_heap(start) ? judge_heap(start, size, access, caller, &fault) : judge_variable(start, size, &fault);
     if (LIKELY(!is_bad) || !engaged) return;
     fault.count = size;
     fault.stack = stack_of(caller);
@@ -109,7 +111,8 @@ size_t check_bounded_string(const char *text, size_t limit, struct frame *caller
     return length;
 }
 
-// Unwritten bytes stay unwritten in another block. Anywhere else they are lost from sight, so the copy counts as a read.
+// Unwritten bytes stay unwritten in another block. Anywhere else they are lost from sight, so the copy counts as a
+// read.
 void check_copy(void *to, const void *from, size_t size, struct frame *caller) {
     if (!is_user_call(caller)) return;
     const struct block *source = shadow_first_marked((uintptr_t)from, size) ? heap_find_live((uintptr_t)from) : NULL;

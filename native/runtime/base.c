@@ -47,7 +47,9 @@ void text_append_number(char *buffer, size_t capacity, unsigned long number) {
 uintptr_t parse_number(const char **cursor, unsigned base) {
     for (uintptr_t value = 0;; ++*cursor) {
         char letter = **cursor;
-        unsigned digit = letter >= 'a' ? (unsigned)(letter - 'a' + 10) : letter <= '9' ? (unsigned)(letter - '0') : base;
+        unsigned digit = letter >= 'a'   ? (unsigned)(letter - 'a' + 10)
+                         : letter <= '9' ? (unsigned)(letter - '0')
+                                         : base;
         if (digit >= base) return value;
         value = value * base + digit;
     }

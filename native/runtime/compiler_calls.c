@@ -96,7 +96,8 @@ WRAP(void, __asan_unpoison_memory_region, (uintptr_t start, size_t size)) {
 
 WRAP(int, __asan_address_is_poisoned, (uintptr_t address)) {
     if (*shadow_of(address) == SHADOW_USER_POISON) return true;
-    return in_heap(address) ? !heap_find_live(address) || !heap_find_live(address + 1) : shadow_first_marked(address, 1) != 0;
+    return in_heap(address) ? !heap_find_live(address) || !heap_find_live(address + 1)
+                            : shadow_first_marked(address, 1) != 0;
 }
 
 WRAP(uintptr_t, __asan_region_is_poisoned, (uintptr_t start, size_t size)) {

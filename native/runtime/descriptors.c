@@ -30,7 +30,9 @@ void descriptor_closed(int fd) {
 void descriptors_check(void) {
     for (int fd = 0; fd <= highest; fd++) {
         if (!opened_by[fd]) continue;
-        if (SYS(fcntl, fd, F_GETFD) >= 0) tell(FAULT_FD_LEFT_OPEN, fd);
-        else descriptor_closed(fd);
+        if (SYS(fcntl, fd, F_GETFD) >= 0)
+            tell(FAULT_FD_LEFT_OPEN, fd);
+        else
+            descriptor_closed(fd);
     }
 }

@@ -1,6 +1,6 @@
-// While a sweep rolls back, the kernel traps every system call that is made outside the runtime (syscall user dispatch).
-// In a failure run, a call goes ahead only if it is known here how to undo it. On the sweep's own path, a call that
-// may change the mappings ends the trapping, which makes the next point read them again.
+// While a sweep rolls back, the kernel traps every system call that is made outside the runtime (syscall user
+// dispatch). In a failure run, a call goes ahead only if it is known here how to undo it. On the sweep's own path, a
+// call that may change the mappings ends the trapping, which makes the next point read them again.
 #include "run.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -25,8 +25,8 @@ static bool has_pretended, has_written;
 static struct output_marks marks;
 
 bool dispatch_start(void) {
-    dispatching = !SYS(prctl, SET_SYSCALL_USER_DISPATCH, 1, runtime_image.start, runtime_image.end - runtime_image.start,
-                       &dispatching);
+    dispatching = !SYS(prctl, SET_SYSCALL_USER_DISPATCH, 1, runtime_image.start,
+                       runtime_image.end - runtime_image.start, &dispatching);
     if (!dispatching) rollback_disable();
     return dispatching;
 }
@@ -146,8 +146,10 @@ long dispatch_directly(long number, long a, long b, long c) {
 
 void dispatch_undo(void) {
     for (const struct change *change = changes; change < changes + change_count; change++) {
-        if (change->opened) SYS(close, change->fd);
-        else if (change->offset >= 0) SYS(lseek, change->fd, change->offset, SEEK_SET);
+        if (change->opened)
+            SYS(close, change->fd);
+        else if (change->offset >= 0)
+            SYS(lseek, change->fd, change->offset, SEEK_SET);
     }
     if (has_written) output_rewind(marks);
 }

@@ -13,8 +13,10 @@ static bool is_one_of(char letter, const char *letters) {
 static size_t read_length(const char **cursor) {
     size_t size = sizeof(int);
     for (; is_one_of(**cursor, "hlLqjzZt"); ++*cursor) {
-        if (**cursor == 'h') size /= 2;
-        else size = **cursor == 'L' || **cursor == 'q' || size == sizeof(long) ? sizeof(long double) : sizeof(long);
+        if (**cursor == 'h')
+            size /= 2;
+        else
+            size = **cursor == 'L' || **cursor == 'q' || size == sizeof(long) ? sizeof(long double) : sizeof(long);
     }
     return size;
 }
@@ -34,13 +36,16 @@ static bool check_printed(const char **cursor, va_list *arguments, struct frame 
     size_t size = read_length(cursor);
     char conversion = *(*cursor)++;
     if (is_one_of(conversion, "aAeEfFgG")) {
-        if (size == sizeof(long double)) va_arg(*arguments, long double);
-        else va_arg(*arguments, double); // NOLINT(bugprone-branch-clone): the types differ
+        if (size == sizeof(long double))
+            va_arg(*arguments, long double);
+        else
+            va_arg(*arguments, double); // NOLINT(bugprone-branch-clone): the types differ
     } else if (is_one_of(conversion, "diouxXbcCpsSn")) {
         void *argument = va_arg(*arguments, void *);
         if (conversion == 's' && size == sizeof(int) && argument) check_bounded_string(argument, precision, caller);
         if (conversion == 'n') check_range(argument, smaller(size, sizeof(long)), ACCESS_WRITE, caller);
-    } else return conversion == '%' || conversion == 'm';
+    } else
+        return conversion == '%' || conversion == 'm';
     return true;
 }
 
@@ -57,7 +62,8 @@ void check_print_arguments(const char *format, va_list arguments, struct frame *
 static void skip_set(const char **cursor) {
     *cursor += **cursor == '^';
     *cursor += **cursor == ']';
-    while (**cursor && *(*cursor)++ != ']') {}
+    while (**cursor && *(*cursor)++ != ']') {
+    }
 }
 
 static size_t scanned_size(char conversion, size_t size, size_t width, const void *target) {
@@ -83,8 +89,10 @@ void check_scanned_arguments(const char *format, int assigned, va_list arguments
         if (conversion == '%' || is_skipped) continue;
         if (!is_one_of(conversion, "diouxXaAeEfFgGcs[pn")) return;
         void *target = va_arg(arguments, void *);
-        check_range(target, allocates ? sizeof(void *) : scanned_size(conversion, size, width, target), ACCESS_WRITE, caller);
-        if (allocates && is_user_call(caller)) adopt(*(void **)target, (struct point){.stack = stack_of(caller)}, caller);
+        check_range(target, allocates ? sizeof(void *) : scanned_size(conversion, size, width, target), ACCESS_WRITE,
+                    caller);
+        if (allocates && is_user_call(caller))
+            adopt(*(void **)target, (struct point){.stack = stack_of(caller)}, caller);
         assigned -= conversion != 'n';
     }
 }

@@ -1,4 +1,5 @@
-// The probe signal. From the server it asks where a thread is; from a sibling that is exiting, it holds the thread still.
+// The probe signal. From the server it asks where a thread is; from a sibling that is exiting, it holds the thread
+// still.
 #include "access.h"
 
 // Long enough for the process to be gone, unless a frozen thread holds a lock that exit needs.
@@ -67,8 +68,10 @@ bool freeze_others(void) {
         size_t frozen_before = frozen;
         if (!each_numbered_entry("/proc/self/task", summon, &census)) return false;
         if (census.others <= frozen_before) return true;
-        if (waited_ms < 3) SYS(sched_yield);
-        else pause_ms(1);
+        if (waited_ms < 3)
+            SYS(sched_yield);
+        else
+            pause_ms(1);
     }
     return false;
 }

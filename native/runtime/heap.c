@@ -42,7 +42,8 @@ ALWAYS_INLINE void fill_16(uintptr_t at, uint8_t value) {
 
 // May write up to 15 bytes too many, into the guard that follows an unfenced block.
 ALWAYS_INLINE void fill_block(const struct block *block, uint8_t value) {
-    if (block->size > 64 || block->fenced) fill_bytes((void *)block->start, value, smaller(block->size, FILLED_BYTES));
+    if (block->size > 64 || block->fenced)
+        fill_bytes((void *)block->start, value, smaller(block->size, FILLED_BYTES));
     else
         for (uintptr_t at = block->start; at < block_end(block); at += 16) fill_16(at, value);
 }
@@ -97,8 +98,10 @@ static void write_shadow(const struct block *block, uintptr_t from, uintptr_t sl
     uintptr_t end = block_end(block), whole_end = round_down(end, GRANULE);
     uintptr_t watched_end = unwritten ? smaller(whole_end, larger(from, block->start + FILLED_BYTES)) : from;
     shadow_fill(from, watched_end - from, SHADOW_UNWRITTEN);
-    if (whole_end - watched_end > FILLED_BYTES) shadow_reset((struct range){watched_end, whole_end});
-    else shadow_fill(watched_end, whole_end - watched_end, 0);
+    if (whole_end - watched_end > FILLED_BYTES)
+        shadow_reset((struct range){watched_end, whole_end});
+    else
+        shadow_fill(watched_end, whole_end - watched_end, 0);
     shadow_fill(whole_end, smaller(slot_end - whole_end, FILLED_BYTES), SHADOW_HEAP);
     if (end != whole_end && !(unwritten && block->size <= FILLED_BYTES)) *shadow_of(end) = end % GRANULE;
 }
@@ -183,8 +186,10 @@ ALWAYS_INLINE size_t weight_of(const struct block *block) { return smaller(block
 ALWAYS_INLINE void hold_back(struct block *block) {
     uint32_t index = block_index(block);
     block->next = 0;
-    if (quarantine.newest) block_at(quarantine.newest)->next = index;
-    else quarantine.oldest = index;
+    if (quarantine.newest)
+        block_at(quarantine.newest)->next = index;
+    else
+        quarantine.oldest = index;
     quarantine.newest = index;
     quarantine.weight += weight_of(block);
     while (quarantine.weight > heap_settings.quarantine_bytes && quarantine.oldest != index) {
@@ -211,7 +216,8 @@ bool heap_release(struct block *block, uint32_t stack) {
             heap.frees++;
         }
         shadow_fill(block->start, smaller(block->size + GRANULE - 1, SHADOWED_BYTES), SHADOW_HEAP);
-        if (UNLIKELY(block->fenced)) protect_freed(block);
+        if (UNLIKELY(block->fenced))
+            protect_freed(block);
         else {
             if (UNLIKELY(block->size > FILLED_BYTES)) drop_pages(block->start + FILLED_BYTES, block_end(block));
             fill_block(block, FREED_FILL);

@@ -10,10 +10,14 @@ enum { KEY_LISTED = 1, KEY_LIST_HEAD = 2 };
 struct job job;
 
 static const struct job *shared_job(void) { return (const struct job *)channel->job; }
-struct plan_entry *job_plan(void) { return (struct plan_entry *)(channel->job + sizeof job); }
+struct plan_entry *job_plan(void) {
+    return (struct plan_entry *)(channel->job + sizeof job);
+}
 static const uint64_t *job_keys(void) { return (const uint64_t *)(job_plan() + shared_job()->plan_size); }
 
-struct site *job_site(uint64_t key) { return table_obtain(&channel->per_job, key, sizeof(struct site)); }
+struct site *job_site(uint64_t key) {
+    return table_obtain(&channel->per_job, key, sizeof(struct site));
+}
 bool job_lists(uint64_t key) { return job.key_count && table_find(&channel->per_job, mix(key, KEY_LISTED)); }
 
 void job_load(void) {
@@ -34,13 +38,15 @@ void job_load(void) {
 
 void job_adopt(void) {
     job = *shared_job();
-    heap_settings = (struct heap_settings){
-        .fill = (uint8_t)job.fill,
-        .track_unwritten = !channel->prebuilt,
-        .quarantine_bytes = job.mode == MODE_PLAIN ? PLAIN_QUARANTINE_BYTES : FAILURE_QUARANTINE_BYTES};
+    heap_settings = (struct heap_settings){.fill = (uint8_t)job.fill,
+                                           .track_unwritten = !channel->prebuilt,
+                                           .quarantine_bytes = job.mode == MODE_PLAIN ? PLAIN_QUARANTINE_BYTES
+                                                                                      : FAILURE_QUARANTINE_BYTES};
 }
 
-static _Atomic uint32_t *newest_listed(void) { return table_obtain(&channel->per_job, KEY_LIST_HEAD, sizeof(uint32_t)); }
+static _Atomic uint32_t *newest_listed(void) {
+    return table_obtain(&channel->per_job, KEY_LIST_HEAD, sizeof(uint32_t));
+}
 
 void job_list_site(struct site *site) {
     _Atomic uint32_t *newest = newest_listed();

@@ -46,8 +46,10 @@ static void scan(struct range range, size_t step, void (*found)(struct block *))
         __builtin_memcpy(&word, (const void *)at, sizeof word);
         struct block *block = heap_find_live(word);
         if (!block) continue;
-        if (block->mark == MARK_NONE) found(block);
-        else if (block->mark == MARK_LEADS) absorb(block);
+        if (block->mark == MARK_NONE)
+            found(block);
+        else if (block->mark == MARK_LEADS)
+            absorb(block);
     }
 }
 
@@ -190,8 +192,10 @@ void leaks_check(uintptr_t live_stack_start) {
     // A signal handler may be exiting from within malloc; then the heap is in no state to be searched.
     int tries = 0;
     while (!heap_try_lock())
-        if (++tries > 1000) return;
-        else pause_ms(1);
+        if (++tries > 1000)
+            return;
+        else
+            pause_ms(1);
     if (freeze_others()) search_heap(live_stack_start);
     heap_unlock();
     freeze_end();

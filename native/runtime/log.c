@@ -1,4 +1,5 @@
-// The event log. Claiming a record's size is one atomic step, so a writer that is killed leaves no hole of unknown size.
+// The event log. Claiming a record's size is one atomic step, so a writer that is killed leaves no hole of unknown
+// size.
 #include "base.h"
 
 static struct event_header *claim(uint32_t size) {

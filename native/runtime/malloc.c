@@ -31,8 +31,10 @@ static struct block *allocate_block(struct request request, struct point point, 
     request.stack = point.stack;
     request.fence = fence_for(point.stack);
     struct block *block = point.fails ? NULL : heap_allocate(&request);
-    if (!block) errno = ENOMEM;
-    else if (point.stack) returns_watch(block, caller);
+    if (!block)
+        errno = ENOMEM;
+    else if (point.stack)
+        returns_watch(block, caller);
     return block;
 }
 
@@ -55,8 +57,10 @@ static void *allocate_aligned(size_t alignment, size_t size, enum call call, str
 static void bad_free(uintptr_t address, struct frame *caller) {
     if (!engaged) return;
     struct fault_event fault = {.offset = (int64_t)address, .stack = stack_of(caller)};
-    if (in_heap(address)) access_describe_heap(address, &fault);
-    else if (is_on_a_stack(address)) fault.region = REGION_STACK;
+    if (in_heap(address))
+        access_describe_heap(address, &fault);
+    else if (is_on_a_stack(address))
+        fault.region = REGION_STACK;
     bool is_repeated = fault.kind == FAULT_USE_AFTER_FREE && !fault.offset;
     fault.kind = is_repeated ? FAULT_DOUBLE_FREE : FAULT_INVALID_FREE;
     report_fatal(&fault, caller, SIGABRT);
@@ -112,7 +116,8 @@ void *adopt(void *memory, struct point point, struct frame *caller) {
 }
 
 void *allocate_copy(const void *from, size_t size, size_t extra, enum call call, struct frame *caller) {
-    char *copy = allocate((struct request){.size = size + extra, .alignment = MALLOC_ALIGNMENT, .zeroed = true}, call, caller);
+    char *copy =
+        allocate((struct request){.size = size + extra, .alignment = MALLOC_ALIGNMENT, .zeroed = true}, call, caller);
     if (copy) copy_bytes(copy, from, size);
     return copy;
 }

@@ -71,7 +71,8 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *unused) {
     bool is_program = !modules.used, is_runtime = within(code, (uintptr_t)add_module);
     struct module module = {code, info->dlpi_addr, 0};
     char path[PATH_MAX] = "";
-    if (is_runtime) runtime_image = (struct range){image.start, round_up(image.end, page_size)};
+    if (is_runtime)
+        runtime_image = (struct range){image.start, round_up(image.end, page_size)};
     else if (resolve(is_program ? "/proc/self/exe" : info->dlpi_name, path))
         if (is_program || is_under_root(path)) module.id = announce(path, code.end - code.start);
     if (is_program) {

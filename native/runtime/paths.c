@@ -23,7 +23,8 @@ static void copy_file(const char *from, const char *to) {
     rollback_give_up();
     long source = SYS(openat, AT_FDCWD, from, O_RDONLY | O_CLOEXEC);
     long copy = source < 0 ? -1 : SYS(openat, AT_FDCWD, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    while (SYS(sendfile, copy, source, NULL, 1 << 30) > 0) {}
+    while (SYS(sendfile, copy, source, NULL, 1 << 30) > 0) {
+    }
     SYS(close, source);
     SYS(close, copy);
 }

@@ -35,7 +35,8 @@ void report_regardless(struct fault_event *fault, enum news news) {
 
 // True if it was new.
 static bool consider(struct fault_event *fault) {
-    fault->signature = as_key(mix(mix(fault->kind | fault->returns << 8, stack_key(fault->stack)), stack_key(fault->block_stack)));
+    fault->signature =
+        as_key(mix(mix(fault->kind | fault->returns << 8, stack_key(fault->stack)), stack_key(fault->block_stack)));
     // Until its call fails, a failure run is the plain run over again.
     if (!engaged || (job.mode != MODE_PLAIN && !failure_injected()) || job_lists(fault->signature)) return false;
     if (bad_read_seen && may_follow_from_bad_read(fault)) return false;
@@ -44,7 +45,8 @@ static bool consider(struct fault_event *fault) {
     if (is_new) {
         rollback_give_up();
         largest = table_obtain(&channel->per_job, key, sizeof *largest);
-    } else if (!is_about_blocks(fault) || fault->size <= *largest) return false;
+    } else if (!is_about_blocks(fault) || fault->size <= *largest)
+        return false;
     if (largest) *largest = fault->size;
     report_regardless(fault, is_new ? NEWS_OF_A_FAULT : NEWS_OF_A_LARGER_LEAK);
     return is_new;

@@ -23,7 +23,8 @@ static bool enabled;
 
 // An exception cannot pass the trampoline, and a debugger cannot see past it.
 void returns_start(void) {
-    enabled = !standalone && !dlsym(RTLD_DEFAULT, "__gxx_personality_v0") && !dlsym(RTLD_DEFAULT, "__gcc_personality_v0");
+    enabled =
+        !standalone && !dlsym(RTLD_DEFAULT, "__gxx_personality_v0") && !dlsym(RTLD_DEFAULT, "__gcc_personality_v0");
 }
 
 static bool is_hooked(const struct frame *frame) { return frame->return_address == (uintptr_t)return_trampoline; }
@@ -39,8 +40,10 @@ uintptr_t returns_original(const struct frame *frame) {
     while (low < high) {
         unsigned middle = (low + high) / 2;
         if (watches.items[middle].frame == frame) return watches.items[middle].original;
-        if (watches.items[middle].frame > frame) low = middle + 1;
-        else high = middle;
+        if (watches.items[middle].frame > frame)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return 0;
 }

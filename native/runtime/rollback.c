@@ -27,7 +27,7 @@ static struct checkpoint {
     size_t fixed_count, count, bytes; // the first pieces are mappings, which stay until a system call may change them
     struct range pieces[MAX_PIECES];
     _Alignas(64) char copy[MAX_SAVED_BYTES];
-} *checkpoint;
+} * checkpoint;
 
 __attribute__((returns_twice)) HIDDEN int registers_save(struct registers *);
 // Calls `restore` on the stack below the saved one, then returns from registers_save again.
@@ -82,8 +82,10 @@ static void transfer(bool saving) {
     char *copy = saved->copy;
     for (const struct range *piece = saved->pieces; piece < saved->pieces + saved->count; piece++) {
         size_t size = piece->end - piece->start;
-        if (saving) copy_bytes(copy, (void *)piece->start, size);
-        else copy_bytes((void *)piece->start, copy, size);
+        if (saving)
+            copy_bytes(copy, (void *)piece->start, size);
+        else
+            copy_bytes((void *)piece->start, copy, size);
         copy += round_up(size, 64);
     }
 }
@@ -96,7 +98,8 @@ static void restore(void) {
 
 static _Noreturn void go_back(enum attempt result) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    checkpoint->lowest_frame = within(thread_stack, here) ? smaller(here, checkpoint->registers.rsp) : thread_stack.start;
+    checkpoint->lowest_frame =
+        within(thread_stack, here) ? smaller(here, checkpoint->registers.rsp) : thread_stack.start;
     checkpoint->result = result;
     running_in_place = false;
     channel->run.in_place = false;

@@ -23,7 +23,8 @@ void each_touched_part(struct range range, range_visitor *visit) {
         for (size_t i = 0; i < PAGES_AT_ONCE && page * page_size < range.end; i++, page++) {
             bool is_present_or_swapped = entries[i] >> 62;
             if (is_present_or_swapped)
-                visit((struct range){larger(range.start, page * page_size), smaller(range.end, (page + 1) * page_size)});
+                visit(
+                    (struct range){larger(range.start, page * page_size), smaller(range.end, (page + 1) * page_size)});
         }
     }
     SYS(close, fd);
@@ -39,7 +40,8 @@ static bool is_mapped(uintptr_t address) {
 static struct range dead_part(const struct thread *thread, uintptr_t live_stack_start) {
     uintptr_t live = thread == thread_self() ? live_stack_start : thread->stopped_at;
     if (within(thread->stack, live)) return (struct range){thread->stack.start, live};
-    bool is_cached = thread->has_left && (!thread->cookie || (is_mapped((uintptr_t)thread->cookie) && *thread->cookie == THREAD_COOKIE));
+    bool is_cached = thread->has_left &&
+                     (!thread->cookie || (is_mapped((uintptr_t)thread->cookie) && *thread->cookie == THREAD_COOKIE));
     if (!is_cached || live) return (struct range){0, 0};
     // The top of the main thread's stack holds the arguments and the environment.
     return (struct range){thread->stack.start, thread->cookie ? thread->stack.end : main_arguments};
@@ -62,8 +64,10 @@ void roots_visit(uintptr_t live_stack_start, range_visitor *visit) {
     for (const struct mapping *mapping = mappings.items; mapping < mappings.items + mappings.count; mapping++) {
         for (struct range rest = mapping->range; rest.start < rest.end;) {
             struct range hole = next_hole(rest, live_stack_start), root = {rest.start, larger(hole.start, rest.start)};
-            if (mapping->shared) visit(root);
-            else each_touched_part(root, visit);
+            if (mapping->shared)
+                visit(root);
+            else
+                each_touched_part(root, visit);
             rest.start = hole.end;
         }
     }

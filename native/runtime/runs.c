@@ -59,7 +59,8 @@ enum forked run_fork(void (*conclude)(int wait_status)) {
         return FORKED_CHILD;
     }
     int wait_status = 0;
-    while (SYS(wait4, pid, &wait_status, __WALL) == -EINTR) {}
+    while (SYS(wait4, pid, &wait_status, __WALL) == -EINTR) {
+    }
     channel->run.pid = parent;
     conclude(wait_status);
     output_rewind(marks);

@@ -32,7 +32,8 @@ ALWAYS_INLINE uint8_t *shadow_of(uintptr_t address) { return (uint8_t *)(address
 ALWAYS_INLINE void shadow_fill(uintptr_t start, size_t size, uint8_t mark) {
     uint8_t *shadow = shadow_of(start);
     size_t count = size / GRANULE;
-    if (count > 8) fill_bytes(shadow, mark, count);
+    if (count > 8)
+        fill_bytes(shadow, mark, count);
     else
         while (count--) *shadow++ = mark;
 }

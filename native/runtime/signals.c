@@ -3,11 +3,18 @@
 #include "wrap.h"
 #include <errno.h>
 
-enum { SIGNAL_COUNT = 65, SYS_DISPATCHED = 2, RESTORER_FLAG = 0x04000000, NULL_PAGES_END = 1 << 16, STACK_GAP = 1 << 20 };
+enum {
+    SIGNAL_COUNT = 65,
+    SYS_DISPATCHED = 2,
+    RESTORER_FLAG = 0x04000000,
+    NULL_PAGES_END = 1 << 16,
+    STACK_GAP = 1 << 20
+};
 
 #define BIT(number) ((uint64_t)1 << ((number)-1))
 // The runtime keeps these, and hands on to the program's handler only those that are no fault.
-static const uint64_t kept = BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS) | BIT(PROBE_SIGNAL);
+static const uint64_t kept =
+    BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS) | BIT(PROBE_SIGNAL);
 // The runtime takes these only while they would kill the program.
 static const uint64_t taken_by_default = BIT(SIGABRT) | BIT(SIGPIPE) | BIT(SIGUSR1) | BIT(SIGUSR2);
 
@@ -20,7 +27,8 @@ static struct {
 #if defined(__x86_64__)
 // In the runtime's own code, so that the return from a handler is not trapped. Unwinders know it by its bytes.
 HIDDEN void signal_return(void);
-__asm__(".text\nnop\n.p2align 4\nnop\n.globl signal_return\n.hidden signal_return\nsignal_return:\n  movq $15, %rax\n  syscall");
+__asm__(".text\nnop\n.p2align 4\nnop\n.globl signal_return\n.hidden signal_return\nsignal_return:\n  movq $15, %rax\n  "
+        "syscall");
 #define RESTORER RESTORER_FLAG, signal_return
 #else
 #define RESTORER 0, NULL
@@ -38,7 +46,9 @@ void signal_set_handler(int number, void (*handler)(int, siginfo_t *, void *), u
 
 void signal_self(int number) { marked_call(SYS_tgkill, process_id(), thread_id(), number); }
 
-void signals_give_stack(void *memory) { SYS(sigaltstack, &((stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES})); }
+void signals_give_stack(void *memory) {
+    SYS(sigaltstack, &((stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES}));
+}
 
 static bool is_stack_overflow(uintptr_t address, const ucontext_t *context) {
     uintptr_t top = (uintptr_t)CONTEXT_SP(context);
@@ -61,8 +71,10 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
     *fault = (struct fault_event){.kind = FAULT_SIGNAL, .count = (uint64_t)number, .offset = (int64_t)address};
     if (has_address) {
         fault->flags = is_write_fault(context) ? FAULT_WRITE : 0;
-        if (address < NULL_PAGES_END) fault->kind = FAULT_NULL_DEREF;
-        else if (is_stack_overflow(address, context)) fault->kind = FAULT_STACK_OVERFLOW;
+        if (address < NULL_PAGES_END)
+            fault->kind = FAULT_NULL_DEREF;
+        else if (is_stack_overflow(address, context))
+            fault->kind = FAULT_STACK_OVERFLOW;
         else if (in_heap(address) && heap_find(address)->fenced) {
             access_describe_heap(address, fault);
             fault->count = 0;
@@ -125,7 +137,8 @@ WRAP(int, sigaction, (int number, const struct sigaction *action, struct sigacti
     without_kept(&wanted.sa_mask, &wanted.sa_mask);
     if (!engaged || number < 1 || number >= SIGNAL_COUNT || !((kept | taken_by_default) & BIT(number)))
         return REAL(sigaction)(number, action ? &wanted : NULL, previous);
-    if (previous) *previous = (struct sigaction){.sa_handler = programs[number].handler, .sa_flags = programs[number].flags};
+    if (previous)
+        *previous = (struct sigaction){.sa_handler = programs[number].handler, .sa_flags = programs[number].flags};
     if (!action) return 0;
     programs[number].handler = (void *)wanted.sa_handler;
     programs[number].flags = wanted.sa_flags;
@@ -142,7 +155,9 @@ static sighandler_t set_simple_handler(int number, sighandler_t handler, int fla
     return wrap_sigaction(number, &action, &previous) ? SIG_ERR : previous.sa_handler;
 }
 
-WRAP(sighandler_t, signal, (int number, sighandler_t handler)) { return set_simple_handler(number, handler, SA_RESTART); }
+WRAP(sighandler_t, signal, (int number, sighandler_t handler)) {
+    return set_simple_handler(number, handler, SA_RESTART);
+}
 
 // What `signal` means under -std=c99 and the like.
 WRAP(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {

@@ -14,7 +14,8 @@ static bool before_sleep(uint64_t milliseconds) {
     if (!engaged) return false;
     static unsigned skipped;
     struct run *run = &channel->run;
-    bool skips = job.mode != MODE_PLAIN && !channel->supervision.impure && !has_read_clock && skipped++ < SKIPPED_SLEEPS;
+    bool skips =
+        job.mode != MODE_PLAIN && !channel->supervision.impure && !has_read_clock && skipped++ < SKIPPED_SLEEPS;
     if (failed_since_sleep) {
         retry_ms += skips ? 0 : milliseconds;
         if (++retries >= RETRIES || retry_ms >= RETRY_MS) run->failing_family = 0;
@@ -27,7 +28,8 @@ static bool before_sleep(uint64_t milliseconds) {
 
 static bool before_timed_sleep(const struct timespec *length) {
     bool is_valid = length && length->tv_sec >= 0 && length->tv_nsec >= 0 && length->tv_nsec < 1000000000;
-    return is_valid && before_sleep(smaller((uint64_t)length->tv_sec, MAX_CREDIT_MS) * 1000 + (uint64_t)length->tv_nsec / 1000000);
+    return is_valid &&
+           before_sleep(smaller((uint64_t)length->tv_sec, MAX_CREDIT_MS) * 1000 + (uint64_t)length->tv_nsec / 1000000);
 }
 
 WRAP(unsigned, sleep, (unsigned seconds)) { return before_sleep(seconds * 1000UL) ? 0 : REAL(sleep)(seconds); }

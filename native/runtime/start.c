@@ -115,7 +115,9 @@ __attribute__((constructor)) static void enter_program(int argument_count, char 
         channel->run.pid = process_id();
         channel->supervision.impure = true;
         job_adopt();
-    } else if (is_first) keeper_serve();
-    else join_run();
+    } else if (is_first)
+        keeper_serve();
+    else
+        join_run();
     note_own_malloc();
 }

@@ -24,7 +24,8 @@ static bool branch_off(struct plan_entry *entry) {
 
 bool sweep_try(struct site *site, struct plan_entry *entry) {
     if (must_end()) exit_now(0);
-    if (site->hung) entry->outcome = OUTCOME_SKIPPED;
+    if (site->hung)
+        entry->outcome = OUTCOME_SKIPPED;
     else {
         if (branch_off(entry)) return true;
         site->hung = channel->stopped_serial == channel->run.serial && channel->final_probe;

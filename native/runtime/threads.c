@@ -27,7 +27,9 @@ struct thread *threads_list(size_t *count) {
     return (struct thread *)threads.base;
 }
 
-struct thread *thread_self(void) { return self; }
+struct thread *thread_self(void) {
+    return self;
+}
 
 bool is_on_a_stack(uintptr_t address) {
     size_t count;
@@ -128,7 +130,8 @@ static int create(pthread_t *handle, const pthread_attr_t *attributes, void *(*s
     return error;
 }
 
-WRAP(int, pthread_create, (pthread_t * handle, const pthread_attr_t *attributes, void *(*start)(void *), void *argument)) {
+WRAP(int, pthread_create,
+     (pthread_t * handle, const pthread_attr_t *attributes, void *(*start)(void *), void *argument)) {
     if (point_reach(CALL_pthread_create, CALLER).fails) return errno;
     check_range(handle, sizeof *handle, ACCESS_WRITE, CALLER);
     // Before the constructor there is no list to enrol a thread in.

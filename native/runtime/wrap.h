@@ -9,7 +9,8 @@
     type wrap_##name parameters
 
 // Another exported name for a wrapper in this file.
-#define ALIAS(name, original) EXPORT __typeof__(wrap_##original) wrap_##name __asm__(#name) __attribute__((alias(#original)))
+#define ALIAS(name, original)                                                                                          \
+    EXPORT __typeof__(wrap_##original) wrap_##name __asm__(#name) __attribute__((alias(#original)))
 
 // A call that fails with -1, and one that also yields a descriptor.
 #define FAILABLE(type, name, call, parameters, arguments)                                                              \

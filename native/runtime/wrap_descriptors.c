@@ -56,7 +56,8 @@ WRAP(ssize_t, __read_chk, (int fd, void *to, size_t size, size_t capacity)) {
 }
 
 WRAP(ssize_t, pread, (int fd, void *to, size_t size, off_t offset)) {
-    return size && point_reach(CALL_read, CALLER).fails ? -1 : received(to, size, REAL(pread)(fd, to, size, offset), CALLER);
+    return size && point_reach(CALL_read, CALLER).fails ? -1
+                                                        : received(to, size, REAL(pread)(fd, to, size, offset), CALLER);
 }
 ALIAS(pread64, pread);
 

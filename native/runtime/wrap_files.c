@@ -42,12 +42,15 @@ static int stat_at(int folder, const char *path, struct stat *status, int flags,
     check_range(status, sizeof *status, ACCESS_WRITE, caller);
     if (!path && !(flags & AT_EMPTY_PATH)) return (int)syscall(SYS_newfstatat, folder, path, status, flags);
     if (!path) return (int)syscall(SYS_fstat, folder, status);
-    return (int)syscall(SYS_newfstatat, folder, path_redirect(path, PATH_READ, (char[PATH_MAX]){0}, caller), status, flags);
+    return (int)syscall(SYS_newfstatat, folder, path_redirect(path, PATH_READ, (char[PATH_MAX]){0}, caller), status,
+                        flags);
 }
 
 #define STAT(name, legacy, parameters, ...)                                                                            \
     WRAP(int, name, (UNPACK parameters)) { return stat_at(__VA_ARGS__, CALLER); }                                      \
-    WRAP(int, legacy, (__attribute__((unused)) int version, UNPACK parameters)) { return stat_at(__VA_ARGS__, CALLER); } \
+    WRAP(int, legacy, (__attribute__((unused)) int version, UNPACK parameters)) {                                      \
+        return stat_at(__VA_ARGS__, CALLER);                                                                           \
+    }                                                                                                                  \
     ALIAS(name##64, name);                                                                                             \
     ALIAS(legacy##64, legacy)
 #define UNPACK(...) __VA_ARGS__

@@ -19,7 +19,9 @@ static int print(FILE *stream, const char *format, const char *lone, va_list arg
 }
 
 WRAP(int, printf, (const char *format, ...)) { PASS_VARIADIC(format, print(stdout, format, "%s\n", rest, CALLER)); }
-WRAP(int, fprintf, (FILE * stream, const char *format, ...)) { PASS_VARIADIC(format, print(stream, format, "%s", rest, CALLER)); }
+WRAP(int, fprintf, (FILE * stream, const char *format, ...)) {
+    PASS_VARIADIC(format, print(stream, format, "%s", rest, CALLER));
+}
 WRAP(int, vprintf, (const char *format, va_list arguments)) { return print(stdout, format, NULL, arguments, CALLER); }
 WRAP(int, vfprintf, (FILE * stream, const char *format, va_list arguments)) {
     return print(stream, format, NULL, arguments, CALLER);
@@ -38,7 +40,9 @@ static int print_to_descriptor(int fd, const char *format, va_list arguments, st
     return write_fails(fd, caller) ? -1 : LIBC(vdprintf)(fd, format, arguments);
 }
 
-WRAP(int, dprintf, (int fd, const char *format, ...)) { PASS_VARIADIC(format, print_to_descriptor(fd, format, rest, CALLER)); }
+WRAP(int, dprintf, (int fd, const char *format, ...)) {
+    PASS_VARIADIC(format, print_to_descriptor(fd, format, rest, CALLER));
+}
 WRAP(int, vdprintf, (int fd, const char *format, va_list arguments)) {
     return print_to_descriptor(fd, format, arguments, CALLER);
 }
@@ -46,7 +50,8 @@ WRAP(int, vdprintf, (int fd, const char *format, va_list arguments)) {
 // The buffer is checked last, since only then is the length known.
 static int print_to_buffer(char *to, size_t capacity, const char *format, va_list arguments, struct frame *caller) {
     check_print_arguments(format, arguments, caller);
-    int length = capacity == SIZE_MAX ? LIBC(vsprintf)(to, format, arguments) : LIBC(vsnprintf)(to, capacity, format, arguments);
+    int length =
+        capacity == SIZE_MAX ? LIBC(vsprintf)(to, format, arguments) : LIBC(vsnprintf)(to, capacity, format, arguments);
     if (length >= 0) check_range(to, smaller((size_t)length + 1, capacity), ACCESS_WRITE, caller);
     return length;
 }

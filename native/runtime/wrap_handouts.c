@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <wchar.h>
 
-WRAP(char *, strdup, (const char *text)) { return allocate_copy(text, check_string(text, CALLER), 1, CALL_strdup, CALLER); }
+WRAP(char *, strdup, (const char *text)) {
+    return allocate_copy(text, check_string(text, CALLER), 1, CALL_strdup, CALLER);
+}
 
 WRAP(char *, strndup, (const char *text, size_t limit)) {
     return allocate_copy(text, check_bounded_string(text, limit, CALLER), 1, CALL_strndup, CALLER);
@@ -32,7 +34,9 @@ static int print_anew(char **result, const char *format, va_list arguments, stru
 WRAP(int, vasprintf, (char **result, const char *format, va_list arguments)) {
     return print_anew(result, format, arguments, CALLER);
 }
-WRAP(int, asprintf, (char **result, const char *format, ...)) { PASS_VARIADIC(format, print_anew(result, format, rest, CALLER)); }
+WRAP(int, asprintf, (char **result, const char *format, ...)) {
+    PASS_VARIADIC(format, print_anew(result, format, rest, CALLER));
+}
 WRAP(int, __asprintf_chk, (char **result, int level, const char *format, ...)) {
     (void)level;
     PASS_VARIADIC(format, print_anew(result, format, rest, CALLER));
@@ -70,7 +74,8 @@ static char *handed_or_filled(char *result, const char *buffer, struct point poi
 
 WRAP(char *, realpath, (const char *path, char *buffer)) {
     struct point point = buffer ? (struct point){0} : point_reach(CALL_realpath, CALLER);
-    return point.fails ? NULL : handed_or_filled(REAL(realpath)(REDIRECT(path, PATH_READ), buffer), buffer, point, CALLER);
+    return point.fails ? NULL
+                       : handed_or_filled(REAL(realpath)(REDIRECT(path, PATH_READ), buffer), buffer, point, CALLER);
 }
 
 WRAP(char *, canonicalize_file_name, (const char *path)) {

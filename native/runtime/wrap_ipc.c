@@ -56,16 +56,20 @@ WRAP(ssize_t, sendto, (int fd, const void *from, size_t size, int flags, const v
 
 static ssize_t receive(int fd, void *to, size_t size, int flags, struct sockaddr *address, socklen_t *address_size,
                        struct frame *caller) {
-    ssize_t got = point_reach(CALL_recv, caller).fails ? -1 : LIBC(recvfrom)(fd, to, size, flags, address, address_size);
+    ssize_t got =
+        point_reach(CALL_recv, caller).fails ? -1 : LIBC(recvfrom)(fd, to, size, flags, address, address_size);
     if (got > 0) check_range(to, smaller((size_t)got, size), ACCESS_WRITE, caller);
     return got;
 }
 
-WRAP(ssize_t, recv, (int fd, void *to, size_t size, int flags)) { return receive(fd, to, size, flags, NULL, NULL, CALLER); }
+WRAP(ssize_t, recv, (int fd, void *to, size_t size, int flags)) {
+    return receive(fd, to, size, flags, NULL, NULL, CALLER);
+}
 WRAP(ssize_t, recvfrom, (int fd, void *to, size_t size, int flags, void *address, socklen_t *address_size)) {
     return receive(fd, to, size, flags, address, address_size, CALLER);
 }
-FAILABLE(ssize_t, __recv_chk, recv, (int fd, void *to, size_t size, size_t room, int flags), (fd, to, size, room, flags))
+FAILABLE(ssize_t, __recv_chk, recv, (int fd, void *to, size_t size, size_t room, int flags),
+         (fd, to, size, room, flags))
 FAILABLE(ssize_t, sendmsg, send, (int fd, const void *message, int flags), (fd, message, flags))
 FAILABLE(ssize_t, recvmsg, recv, (int fd, void *message, int flags), (fd, message, flags))
 
@@ -78,7 +82,9 @@ WRAP(int, shm_open, (const char *name, int flags, mode_t mode)) {
     return point.fails ? -1 : descriptor_opened(LIBC(open)(SHARED_MEMORY(name), flags | O_CLOEXEC, mode), point.stack);
 }
 
-WRAP(int, shm_unlink, (const char *name)) { return engaged ? LIBC(unlink)(SHARED_MEMORY(name)) : REAL(shm_unlink)(name); }
+WRAP(int, shm_unlink, (const char *name)) {
+    return engaged ? LIBC(unlink)(SHARED_MEMORY(name)) : REAL(shm_unlink)(name);
+}
 WRAP(int, sem_unlink, (const char *name)) { return engaged ? LIBC(unlink)(SEMAPHORE(name)) : REAL(sem_unlink)(name); }
 
 // It gets its name only when it is ready, so that no other process opens half of one.

@@ -51,7 +51,8 @@ static int start_program(struct start start, struct frame *caller) {
     return start_with(&start, path, environment);
 }
 
-static int execute(const char *path, char *const *arguments, char *const *environment, bool searches, struct frame *caller) {
+static int execute(const char *path, char *const *arguments, char *const *environment, bool searches,
+                   struct frame *caller) {
     return start_program((struct start){path, arguments, environment, searches, .call = CALL_execve}, caller);
 }
 
@@ -61,8 +62,12 @@ WRAP(int, execve, (const char *path, char *const *arguments, char *const *enviro
 WRAP(int, execvpe, (const char *path, char *const *arguments, char *const *environment)) {
     return execute(path, arguments, environment, true, CALLER);
 }
-WRAP(int, execv, (const char *path, char *const *arguments)) { return execute(path, arguments, environ, false, CALLER); }
-WRAP(int, execvp, (const char *path, char *const *arguments)) { return execute(path, arguments, environ, true, CALLER); }
+WRAP(int, execv, (const char *path, char *const *arguments)) {
+    return execute(path, arguments, environ, false, CALLER);
+}
+WRAP(int, execvp, (const char *path, char *const *arguments)) {
+    return execute(path, arguments, environ, true, CALLER);
+}
 
 enum list_form { LIST_PLAIN, LIST_SEARCHES, LIST_THEN_ENVIRONMENT };
 

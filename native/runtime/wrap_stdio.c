@@ -81,7 +81,9 @@ WRAP(size_t, fread, (void *to, size_t size, size_t count, FILE *stream)) {
 }
 
 WRAP(size_t, __fread_chk, (void *to, size_t capacity, size_t size, size_t count, FILE *stream)) {
-    return size && count && stream_fails(CALL_fread, stream, CALLER) ? 0 : REAL(__fread_chk)(to, capacity, size, count, stream);
+    return size && count && stream_fails(CALL_fread, stream, CALLER)
+               ? 0
+               : REAL(__fread_chk)(to, capacity, size, count, stream);
 }
 
 WRAP(char *, fgets, (char *to, int capacity, FILE *stream)) {
@@ -117,4 +119,6 @@ WRAP(int, fputc, (int letter, FILE *stream)) {
     return stream_fails(CALL_fputc, stream, CALLER) ? EOF : REAL(fputc)(letter, stream);
 }
 ALIAS(putc, fputc);
-WRAP(int, putchar, (int letter)) { return stream_fails(CALL_fputc, stdout, CALLER) ? EOF : REAL(fputc)(letter, stdout); }
+WRAP(int, putchar, (int letter)) {
+    return stream_fails(CALL_fputc, stdout, CALLER) ? EOF : REAL(fputc)(letter, stdout);
+}

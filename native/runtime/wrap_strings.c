@@ -110,8 +110,10 @@ COMPARISONS(strcasecmp, strncasecmp, 'a' ^ 'A')
 
 // A search reads as far as what it found.
 static char *searched(const char *text, char *found, size_t found_size, struct frame *caller) {
-    if (found) check_range(text, (size_t)(found - text) + found_size, ACCESS_READ, caller);
-    else if (is_user_call(caller)) check_string(text, caller);
+    if (found)
+        check_range(text, (size_t)(found - text) + found_size, ACCESS_READ, caller);
+    else if (is_user_call(caller))
+        check_string(text, caller);
     return found;
 }
 

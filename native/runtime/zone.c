@@ -9,7 +9,8 @@ struct zone *saved_zones;
 static struct range unused;
 
 void zones_start(void) {
-    long base = SYS(mmap, 0, RESERVATION_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    long base =
+        SYS(mmap, 0, RESERVATION_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     if (base < 0) runtime_fail("cannot reserve address space; lift 'ulimit -v' and strict overcommit");
     unused = reservation = (struct range){(uintptr_t)base, (uintptr_t)base + RESERVATION_BYTES};
     SYS(madvise, base, RESERVATION_BYTES, MADV_NOHUGEPAGE);

@@ -115,7 +115,8 @@ export class Campaign {
       strategy,
       plainMs: plain.ms,
       onRun: (run) => examiner.consider(run),
-      onLoss: (reason, point) => (budgetMs === Infinity || planner.isEssential(point)) && listener.onLoss(reason, point),
+      onLoss: (reason, point) =>
+        (budgetMs === Infinity || planner.isEssential(point)) && listener.onLoss(reason, point),
     }));
     // A prebuilt program has no checks of its own, so guard pages are worth their cost.
     const { prebuilt } = session.subject.program;

@@ -92,13 +92,23 @@ export class Connection {
     const lost = this.loss();
     if (lost) this.isBroken = true;
     const sites = gathering.sites.reverse().map((site, order) => ({ ...site, order }));
-    return { run: gathering.own, outcomes: this.outcomesOf(job), sites, ms, denied: report.denied.length > 0, lost, report };
+    return {
+      run: gathering.own,
+      outcomes: this.outcomesOf(job),
+      sites,
+      ms,
+      denied: report.denied.length > 0,
+      lost,
+      report,
+    };
   }
 
   /** How many points of the job in progress have been tried. */
   triedSoFar(): number {
     const job = this.active?.job;
-    return job ? this.outcomesOf(job).filter((outcome, at) => outcome === 'tried' && !job.plan[at]!.persistent).length : 0;
+    return job
+      ? this.outcomesOf(job).filter((outcome, at) => outcome === 'tried' && !job.plan[at]!.persistent).length
+      : 0;
   }
 
   endSweep(): void {

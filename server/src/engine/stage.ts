@@ -61,7 +61,16 @@ export class Stage {
     const kept = [this.folder, ...allow.paths].flatMap((folder) => [folder, folder]);
     const moved = [[tree, this.base], ...products.map((root) => [root, root])];
     const homes = unique([workspace, original]).map((folder) => [folder, this.base]);
-    const strings = [this.temporary, preload, ...build.codeRoots, this.base, '', ...kept, ...moved.flat(), ...homes.flat()];
+    const strings = [
+      this.temporary,
+      preload,
+      ...build.codeRoots,
+      this.base,
+      '',
+      ...kept,
+      ...moved.flat(),
+      ...homes.flat(),
+    ];
     return Buffer.from(`${strings.join('\0')}\0\0`);
   }
 

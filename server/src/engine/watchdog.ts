@@ -141,7 +141,9 @@ export class Watchdog {
     const status = this.statusOf(run);
     if (!status) return undefined;
     const threads = [...this.threads(status)];
-    const answers = new Map<number, StoppedThread>(threads.map(({ tid, activity }) => [tid, { activity, samples: [] }]));
+    const answers = new Map<number, StoppedThread>(
+      threads.map(({ tid, activity }) => [tid, { activity, samples: [] }]),
+    );
     const ask = async (asked: Thread[], purpose: Probe): Promise<void> => {
       if (!this.statusOf(run)) return;
       const unanswered = new Set(asked.map(({ tid }) => tid));
@@ -158,8 +160,7 @@ export class Watchdog {
     };
     const answering = (): Thread[] => threads.filter(({ answersProbe }) => answersProbe);
     const isPolling = threads.every(({ activity }) => activity !== 'running');
-    const moving = (): Thread[] =>
-      answering().filter(({ activity }) => activity === (isPolling ? 'sleep' : 'running'));
+    const moving = (): Thread[] => answering().filter(({ activity }) => activity === (isPolling ? 'sleep' : 'running'));
     for (let round = 0; round < (isPolling ? Number(!isFinal) : rounds); round++) await ask(moving(), 'sample');
     if (isFinal) await ask(answering(), 'final');
     return [...answers.values()];

@@ -29,11 +29,16 @@ function rankOf({ severity, trigger, lost, origin: { run } }: Sighting): number[
 
 function isBetter(sighting: Sighting, than: Sighting): boolean {
   const other = rankOf(than);
-  return (rankOf(sighting).map((value, at) => value - other[at]!).find(Boolean) ?? 0) > 0;
+  return (
+    (rankOf(sighting)
+      .map((value, at) => value - other[at]!)
+      .find(Boolean) ?? 0) > 0
+  );
 }
 
 function messageOf({ what, trigger, advice, origin: { run } }: Sighting): string {
-  const told = trigger && run.point ? `${what} ${causeOf(trigger, run.point.site.call.family)}` : what.replace(/,$/, '');
+  const told =
+    trigger && run.point ? `${what} ${causeOf(trigger, run.point.site.call.family)}` : what.replace(/,$/, '');
   return advice ? `${told}; ${advice}` : told;
 }
 
@@ -86,7 +91,8 @@ export class Collector {
     if (!entry) return undefined;
     const { trigger, scenario, origin } = sighting;
     const output = [origin.run.end?.stdout, origin.run.end?.stderr].join('') || undefined;
-    if (isBetter(sighting, entry.best)) Object.assign(entry, { best: sighting, location, output: output ?? entry.output });
+    if (isBetter(sighting, entry.best))
+      Object.assign(entry, { best: sighting, location, output: output ?? entry.output });
     entry.output ??= output;
     entry.scenarios.add(scenario);
     entry.needsFailure &&= trigger !== undefined;

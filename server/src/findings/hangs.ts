@@ -73,9 +73,11 @@ export class Hangs implements KnownHangs {
   describe(stop: Stop, isPlain: boolean): Pick<Sighting, 'spots' | 'aim' | 'what' | 'advice' | 'steps'> {
     const [culprit, ...others] = rankedPlaces(stop.threads, this.places);
     if (culprit && stop.reason === 'timeout' && !this.includes(stop.threads)) this.known.push(culprit);
-    const steps = others.map(
-      ({ activity, spots }): DraftStep => ({ role: 'thread', message: `Another thread ${DOINGS[activity]} here`, spots }),
-    );
+    const steps = others.map(({ activity, spots }): DraftStep => ({
+      role: 'thread',
+      message: `Another thread ${DOINGS[activity]} here`,
+      spots,
+    }));
     const mayBeMeant = isPlain && (stop.reason === 'timeout' || culprit?.activity === 'input');
     return {
       spots: culprit?.spots ?? [],

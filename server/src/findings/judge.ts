@@ -68,9 +68,10 @@ export class Judge {
       stack: failedAt.map(({ frame }) => frame),
       ...(point.persistent && { persistent: true }),
     };
-    const failed: DraftStep[] = trigger
-      ? [{ role: 'failed', message: `${trigger.call} fails here with ${point.site.call.error}`, spots: failedAt }]
-      : [];
+    const failed: DraftStep[] =
+      trigger && point
+        ? [{ role: 'failed', message: `${trigger.call} fails here with ${point.site.call.error}`, spots: failedAt }]
+        : [];
     return drafts.map(({ signature, ...draft }) => ({
       ...draft,
       spots: [draft.spots, failedAt].find((spots) => spots.length > 0) ?? [this.wholeProgram()],

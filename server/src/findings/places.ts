@@ -45,7 +45,10 @@ export class Places {
   holderSpots(stack: Stack | undefined, returns: number): Spot[] {
     const addresses = stack?.addresses ?? [];
     let holder = 0;
-    while (holder < Math.min(returns, addresses.length - 1) && this.placeOf(addresses[holder]!)?.returnsPointer !== false)
+    while (
+      holder < Math.min(returns, addresses.length - 1) &&
+      this.placeOf(addresses[holder]!)?.returnsPointer !== false
+    )
       holder++;
     // A generated driver may have been the last to hold it.
     const spots = this.spotsOf(addresses.slice(holder));
@@ -62,7 +65,9 @@ export class Places {
   }
 
   private spotsOf(addresses: CodeAddress[]): Spot[] {
-    const inSource = addresses.flatMap((address) => inlinedChain(this.placeOf(address)).flatMap((at) => this.spotAt(at)));
+    const inSource = addresses.flatMap((address) =>
+      inlinedChain(this.placeOf(address)).flatMap((at) => this.spotAt(at)),
+    );
     if (inSource.length > 0) return inSource;
     return addresses
       .map((address) => ({ file: this.shortPath(address.module.path), line: 0, function: this.nameOf(address) }))

@@ -99,6 +99,8 @@ export class Context implements Viewpoint {
   private goesFirst({ stack }: Site): boolean {
     return this.places
       .frames(stack)
-      .some(({ file, line }) => this.request.first?.some((at) => at.file === file && at.fromLine <= line && line <= at.toLine));
+      .some(({ file, line }) =>
+        this.request.first?.some((at) => at.file === file && at.fromLine <= line && line <= at.toLine),
+      );
   }
 }

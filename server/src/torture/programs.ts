@@ -95,7 +95,12 @@ class ScenarioTorture {
   private notePlainRun(plain: JobResult): void {
     const { context, subject, title } = this;
     const { run, lost, denied } = plain;
-    if (!run.end && run.faults.length === 0 && plain.sites.length === 0 && context.tally.notices.every(({ code }) => code !== 'limit'))
+    if (
+      !run.end &&
+      run.faults.length === 0 &&
+      plain.sites.length === 0 &&
+      context.tally.notices.every(({ code }) => code !== 'limit')
+    )
       throw new UserError(`${title} could not be run: ${lost}. Check that it starts outside Ordeal.`);
     this.judge.notePlainRun(run);
     context.tally.plainRuns.push(plainRunOf(subject, plain));
@@ -114,9 +119,13 @@ class ScenarioTorture {
     const frame = point && this.context.places.frames(point.site.stack)[0];
     const failing = point && `with ${callName(point, this.context)} failing${frame ? ` at ${placeName(frame)}` : ''}`;
     const cause = reason.replace(/signal (\d+)/, (_, number: string) =>
-      Number(number) === os.constants.signals.SIGXFSZ ? 'the limit of 1 GiB on a file or output' : signalName(Number(number)),
+      Number(number) === os.constants.signals.SIGXFSZ
+        ? 'the limit of 1 GiB on a file or output'
+        : signalName(Number(number)),
     );
-    this.context.tally.lose(`${point ? `A run of ${this.title} ${failing}` : `The plain run of ${this.title}`} gave no verdict: ${cause}.`);
+    this.context.tally.lose(
+      `${point ? `A run of ${this.title} ${failing}` : `The plain run of ${this.title}`} gave no verdict: ${cause}.`,
+    );
   }
 
   private noteCoverage(campaign: Campaign): void {
@@ -125,7 +134,12 @@ class ScenarioTorture {
       const [frame] = places.frames(site.stack);
       if (!frame) continue;
       const location = { file: frame.file, line: frame.line, column: frame.column };
-      tally.cover({ call: callName({ site }, this.context), location, points: site.count, tried: campaign.triedAt(site) });
+      tally.cover({
+        call: callName({ site }, this.context),
+        location,
+        points: site.count,
+        tried: campaign.triedAt(site),
+      });
     }
   }
 }
