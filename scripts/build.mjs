@@ -10,7 +10,11 @@ import { fail, isInstalled } from './lib/project.mjs';
 const require = createRequire(import.meta.url);
 process.chdir(path.join(import.meta.dirname, '..'));
 
-const BUNDLES = { cli: 'server/src/cli/main.ts' };
+const BUNDLES = {
+  cli: 'server/src/cli/main.ts',
+  server: 'server/src/lsp/main.ts',
+  extension: 'client/src/extension.ts',
+};
 const NATIVE_PARTS = ['ordeal.node', 'libordeal.so', 'ordeal-cc', 'ordeal-launcher'];
 const GRAMMAR_FILES = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-sitter-c.wasm'];
 

@@ -10,6 +10,7 @@ export const PORTABLE_COMPILERS = [
   `sysroot_linux-64=${OLDEST_GLIBC}`,
   'patchelf',
 ];
+export const EDITOR_TOOLS = ['code-server=4.114', 'gdb', 'nvim'];
 export const SCRIPT_LINTERS = ['actionlint', 'shellcheck'];
 
 function prefixOf(packages) {

@@ -1,0 +1,17 @@
+// The editors and debuggers that tests drive. `node scripts/install-ci-tools.mjs` installs all but Chromium.
+import fs from 'node:fs';
+import path from 'node:path';
+import { EDITOR_TOOLS, findTools } from '../../scripts/lib/conda.mjs';
+
+export const tools = findTools(EDITOR_TOOLS);
+
+export const chromium = ['chromium', 'chromium-browser', 'google-chrome']
+  .flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)))
+  .find((file) => fs.existsSync(file));
+
+/** A group's title, which says why it is skipped if it is. */
+export function needing(title, needs) {
+  const missing = Object.keys(needs).filter((name) => !needs[name]);
+  if (missing.length > 0 && process.env.ORDEAL_NO_SKIP === '1') throw new Error(`${title} needs ${missing.join(', ')}`);
+  return { title: missing.length > 0 ? `${title} (needs ${missing.join(', ')})` : title, skip: missing.length > 0 };
+}

@@ -1,0 +1,121 @@
+// Above functions, a way to torture them and the last result. Above failable calls, what their failure does.
+import type { CodeLens, Command, Range } from 'vscode-languageserver';
+import type { Location } from '../model';
+import { printable } from '../report/printable';
+import { counted } from '../report/words';
+import type { SourceFunction } from '../source/definitions';
+import type { Context } from './context';
+import { editorRange } from './edit-map';
+import { type ReachedCall, reachedCalls } from './marks';
+import { checkOf, offeredFunctions } from './outline';
+import { isCSource } from './paths';
+import { COMMANDS, EXTENSION_COMMANDS } from './protocol';
+import { failed, type Result, type ShownFinding } from './results';
+import { CONSEQUENCES, summary, tally } from './wording';
+
+function label(title: string): Command {
+  // VS Code would draw `$(name)` as an icon.
+  return { title: printable(title).replaceAll('$(', '$ ('), command: '' };
+}
+
+/** What this result says of the function, if it speaks of it. */
+function verdictOn({ name }: SourceFunction, identity: string | undefined, result: Result): string | undefined {
+  const { report, snapshot, findings, check, anchor } = result;
+  if (!report) return undefined;
+  const isHere = (file: string): boolean => snapshot.identity(file) === identity;
+  if (failed(result) && anchor && isHere(anchor.file) && name === (check.function ?? 'main')) return 'Not tested';
+  if (name === 'main') {
+    const isItsProgram = report.functions.length === 0 && report.programs.some(({ files }) => files.some(isHere));
+    if (!isItsProgram || report.error) return undefined;
+    return check.scenario === undefined ? summary(report) : `${check.scenario}: ${summary(report)}`;
+  }
+  const isThis = (one: { function: string; location: Location }): boolean =>
+    one.function === name && isHere(one.location.file);
+  const skipped = report.skipped.find(isThis);
+  if (skipped) return `Skipped: ${skipped.reason}`;
+  const called = report.functions.find(isThis);
+  if (!called) return undefined;
+  const found = tally(findings.filter(({ scenarios }) => scenarios.includes(name)));
+  return `${found || (report.verdict === 'incomplete' ? 'Incomplete' : 'Clean')} · ${counted(called.inputs, 'input')}`;
+}
+
+async function functionLenses(context: Context, uri: string): Promise<CodeLens[]> {
+  const identity = context.documents.identity(uri);
+  const { file } = context.documents.place(uri);
+  return (await offeredFunctions(context, uri)).flatMap((defined) => {
+    const range = editorRange(defined.location);
+    const check = checkOf(uri, defined);
+    const lenses: CodeLens[] = [
+      { range, command: { title: 'Torture', command: COMMANDS.torture, arguments: [check] } },
+    ];
+    for (const result of context.results.all) {
+      const verdict = verdictOn(defined, identity, result);
+      if (verdict === undefined) continue;
+      const edited = result.snapshot.edits(file)?.editedLines.length ? ' · edited since' : '';
+      const command = context.options.extension ? EXTENSION_COMMANDS.showReport : '';
+      return [...lenses, { range, command: { ...label(verdict + edited), command } }];
+    }
+    return lenses;
+  });
+}
+
+/** The failed call, and the call that led to it from the function with the bug: one wrapper may make every allocation. */
+function culpritCalls({ finding: { triggers, stack, location } }: ShownFinding): Location[] {
+  const faulty = stack.find(({ file, line }) => file === location.file && line === location.line)?.function;
+  return triggers.flatMap((trigger) => {
+    const [innermost] = trigger.stack;
+    const inFaulty = trigger.stack.find((frame) => frame.function === faulty && frame.file === location.file);
+    return [innermost ?? [], inFaulty ?? []].flat();
+  });
+}
+
+function consequenceLenses(context: Context, uri: string): CodeLens[] {
+  const identity = context.documents.identity(uri);
+  const lenses = new Map<string, CodeLens>();
+  for (const shown of context.results.findings()) {
+    const { snapshot } = shown.result;
+    const { kind, id, location } = shown.finding;
+    const title = `${CONSEQUENCES[kind]} when this fails`;
+    const finding = { uri: context.documents.uri({ workspace: snapshot.workspace, file: location.file }), id };
+    const command = context.options.extension
+      ? { title: `${title} · Debug`, command: EXTENSION_COMMANDS.debugFinding, arguments: [finding] }
+      : label(title);
+    for (const call of culpritCalls(shown)) {
+      const range = snapshot.identity(call.file) === identity && snapshot.range(call);
+      if (range && !lenses.has(`${range.start.line} ${kind}`))
+        lenses.set(`${range.start.line} ${kind}`, { range, command });
+    }
+  }
+  return [...lenses.values()];
+}
+
+function survivalLens(calls: ReachedCall[]): CodeLens {
+  const sum = (field: 'tried' | 'points'): number => calls.reduce((all, call) => all + call[field], 0);
+  // A program that goes wrong with no failure at all has not been shown to survive any.
+  const isSound = calls.every(({ result }) => !tally(result.findings.filter(({ triggers }) => triggers.length === 0)));
+  const rest = sum('points') - sum('tried');
+  const parts = [
+    ...(sum('tried') > 0 ? [`${counted(sum('tried'), 'failure')} ${isSound ? 'survived' : 'tried'}`] : []),
+    ...(rest > 0 ? [`${rest} not tried`] : []),
+  ];
+  return { range: calls[0]!.range, command: label(parts.join(', ')) };
+}
+
+function callLenses(context: Context, uri: string): CodeLens[] {
+  const consequences = consequenceLenses(context, uri);
+  const hasConsequence = ({ start }: Range): boolean =>
+    consequences.some(({ range }) => range.start.line === start.line);
+  const byLine = new Map<number, ReachedCall[]>();
+  for (const call of reachedCalls(context, uri).filter(({ range, points }) => points > 0 && !hasConsequence(range))) {
+    byLine.set(call.range.start.line, [...(byLine.get(call.range.start.line) ?? []), call]);
+  }
+  return [...consequences, ...[...byLine.values()].map(survivalLens)];
+}
+
+export function provideLenses(context: Context): void {
+  context.connection.onCodeLens(async ({ textDocument: { uri } }) => {
+    const { codeLens } = context.settings;
+    if (codeLens === 'off' || !isCSource(context.documents.identity(uri) ?? '')) return [];
+    return [...(await functionLenses(context, uri)), ...(codeLens === 'all' ? callLenses(context, uri) : [])];
+  });
+}

@@ -1,0 +1,19 @@
+#include <stdlib.h>
+#include <stdio.h>
+
+static int *one(void) {
+    int *number = malloc(sizeof *number);
+    if (!number) {
+        perror("malloc");
+        exit(EXIT_FAILURE);
+    }
+    *number = 1;
+    return number;
+}
+
+int main(void) {
+    int *number = one();
+    int status = *number - 1;
+    free(number);
+    return status;
+}
