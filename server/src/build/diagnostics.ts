@@ -23,7 +23,7 @@ const FORMS: [Complaint['tool'], RegExp][] = [
   ['build system', /^(?<file>.*meson\.build):(?<line>\d+):\d+: ERROR: (?<message>.*)/],
   ['build system', /^(?<file>.+?):(?<line>\d+): \*\*\* (?<message>.*?)(?: {2}Stop\.)?$/],
   ['build system', /^CMake Error at (?<file>.+?):(?<line>\d+)(?: \(\w+\))?: ?(?<message>.*)/],
-  ['build system', /^g?make(?:\[\d+\])?: \*\*\* (?<message>No rule to make .*?)(?: {2}Stop\.)?$/],
+  ['build system', /^g?make(?:\[\d+\])?: \*\*\* (?<message>No (?:rule to make|targets).*?)(?: {2}Stop\.)?$/],
   ['compiler', /^(?<file>.+?):(?<line>\d+):(?:(?<column>\d+):)? (?:fatal )?[Ee]rror: (?<message>.*)/],
   [
     'linker',

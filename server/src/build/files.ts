@@ -7,7 +7,7 @@ export const isCxx = (file: string): boolean => /\.(cc|cpp|cxx|c\+\+|C)$/.test(f
 export const isAssembly = (file: string): boolean => /\.(s|S|asm)$/.test(file);
 export const isHeader = (file: string): boolean => /\.(h|hh|hpp|hxx|inc|inl|def)$/.test(file);
 export const isCode = (file: string): boolean => isC(file) || isHeader(file) || isCxx(file) || isAssembly(file);
-export const isMakefile = (file: string): boolean => /(^|\/)(GNUm|M|m)akefile(\.[^/]*)?$|\.(mk|mak|make)$/.test(file);
+const isMakefile = (file: string): boolean => /(^|\/)(GNUm|M|m)akefile(\.[^/]*)?$|\.(mk|mak|make)$/.test(file);
 export const isBuildFile = (file: string): boolean =>
   isMakefile(file) ||
   /(^|\/)(CMakeLists\.txt|meson\.build|meson[._]options(\.txt)?|configure(\.ac)?)$|\.cmake$/.test(file);

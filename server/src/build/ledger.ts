@@ -62,10 +62,15 @@ export class Ledger {
     );
   }
 
-  /** Forgets a project's compilations but for these. */
+  /** Forgets a project's compilations but for these. Each source keeps one, for a build may remove all that it made. */
   retain(project: string, ids: string[]): void {
     const kept = new Set(ids);
-    for (const id of this.ofProject(project)) if (!kept.has(id)) this.forget(id);
+    const sources = new Set(ids.map((id) => this.get(id)?.source));
+    for (const id of this.ofProject(project).filter((other) => !kept.has(other))) {
+      const source = this.get(id)?.source ?? '';
+      if (sources.has(source) || !this.mirror.sourcePath(source)) this.forget(id);
+      sources.add(source);
+    }
   }
 
   forget(id: string): void {

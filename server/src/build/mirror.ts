@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Unsaved } from '../model';
 import { removeTree } from '../confine/scratch';
 import { withoutCompilerPaths } from './compilers';
-import { foldersAbove, isCode, isLinkable, isMakefile, isWithin, remove } from './files';
+import { foldersAbove, isBuildFile, isCode, isLinkable, isWithin, remove } from './files';
 import { stampOf, statOf, unique, unlessUnreadable } from './files';
 import type { Store } from './state';
 import { surroundingsIn, treeIn } from './surroundings';
@@ -163,7 +163,7 @@ export class Mirror {
 
   /** Every byte that reaches the mirror passes through here. A rewrite must keep the lines where they are. */
   private adapt(file: string, bytes: Buffer): Buffer {
-    if (!isMakefile(file)) return bytes;
+    if (!isBuildFile(file) && !file.endsWith('.sh')) return bytes;
     const text = bytes.toString();
     const adapted = this.adaptCommand(text);
     return adapted === text ? bytes : Buffer.from(adapted);
@@ -214,7 +214,7 @@ export class Mirror {
       return true;
     };
     if (isLinkable(file) || BYPRODUCT.test(file)) return withhold();
-    if (!isPinned && !isCode(file) && !isMakefile(file)) {
+    if (!isPinned && !isCode(file) && !isBuildFile(file)) {
       const isHuge = status.size > MAX_DATA_FILE_BYTES || this.#dataBytes + status.size > MAX_DATA_BYTES;
       if (isHuge) return status.mode & 0o100 && !path.extname(file) ? withhold() : link('link', stamp, from);
       this.#dataBytes += status.size;

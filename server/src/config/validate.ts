@@ -43,7 +43,9 @@ export function validateSettings(text: string, file: string): Settings {
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const words = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw refusal([problemAt(errors[0].offset, words.toLowerCase())]);
+    const { offset, length } = errors[0];
+    const found = length > 0 ? ` at ${JSON.stringify(text.slice(offset, offset + Math.min(length, 20)))}` : '';
+    throw refusal([problemAt(offset, words.toLowerCase() + found)]);
   }
   if (!root) return {};
   const repeated = repeatedKeys(root).map(({ offset, value }) => problemAt(offset, `"${value}" is given twice`));

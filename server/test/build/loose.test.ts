@@ -76,6 +76,16 @@ describe('loose files', () => {
     expect(await outputs(['main.c', 'next_bonus.c'])).toEqual({ main: '2' });
   });
 
+  it('takes a helper that two files define from the one that is needed anyway', async () => {
+    const { outputs } = project({
+      'main.c': printing('length() + next()', 'int length(void), next(void);'),
+      'length.c': returning('length', '1'),
+      'reader/next.c': returning('next', 'join()', 'int join(void);'),
+      'reader/utils.c': returning('length', '1') + returning('join', '2'),
+    });
+    expect(await outputs('main.c')).toEqual({ main: '3' });
+  });
+
   it('does not link an old twin in place of a file that has an error', async () => {
     const { failure } = project({
       'main.c': MAIN,

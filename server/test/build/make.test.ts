@@ -126,6 +126,17 @@ describe('Make', () => {
     expect(fs.readFileSync(at('../kept/file'), 'utf8')).toBe('kept');
   });
 
+  it.each([
+    ['only prints help', 'help:\n\t@echo Use make all\nall:\n\tcc -DN=4 main.c -o main\n'],
+    ['runs its program and removes it', 'check:\n\tcc -DN=4 main.c -o check && ./check && rm check\n'],
+  ])('keeps the flags of a Makefile whose default goal %s', async (_, Makefile) => {
+    expect(await project({ Makefile, 'main.c': printing('N') }).outputs()).toEqual({ main: '4' });
+  });
+
+  it('passes over an empty Makefile', async () => {
+    expect(await project({ ...SOURCES, Makefile: '# to do: all\n' }).outputs()).toEqual({ main: '7' });
+  });
+
   it('says so if the default goal compiles nothing', async () => {
     const { built } = project({ ...SOURCES, Makefile: 'help:\n\t@echo Use make app\n' });
     const { programs, notices } = await built();

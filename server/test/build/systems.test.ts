@@ -17,6 +17,7 @@ describe('CMake', () => {
     const { workspace, sh, built, write, outputs } = project({
       ...TESTED,
       'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+        set(CMAKE_C_COMPILER /usr/bin/gcc)
         project(demo C)
         set(NUMBER 1 CACHE STRING "")
         add_library(value SHARED value.c)
@@ -114,7 +115,7 @@ describe('other builds', () => {
     const { outputs } = project({
       ...SOURCES,
       Makefile: 'all:\n\tfalse\n',
-      'make.sh': '#!/bin/sh\nmkdir -p out && gcc -DN=$1 *.c -o out/app\n',
+      'make.sh': '#!/bin/sh\nmkdir -p out && /usr/bin/gcc -DN=$1 *.c -o out/app\n',
       'ordeal.json': { build },
     });
     expect(await outputs()).toEqual({ app: '3' });

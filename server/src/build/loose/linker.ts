@@ -55,7 +55,9 @@ export async function link(site: Site, job: LinkJob): Promise<{ executable: stri
       ...linkFlags,
     ];
     const result = await tools.runCompiler([...words((object) => object.path), '-o', executable], mirror.tree);
-    return { ...result, command: words((object) => object.file) };
+    const named = (text: string, object: ObjectFile): string => text.replaceAll(object.path, () => `${object.file}.o`);
+    const output = result.failed ? objects.reduce(named, result.output) : result.output;
+    return { ...result, output, command: words((object) => object.file) };
   };
 
   let result = await attempt();

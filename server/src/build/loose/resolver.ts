@@ -37,6 +37,20 @@ class Group {
   }
 }
 
+/** Leaves out each object that clashes with the rest and adds nothing to them, as a link would an archive's member. */
+function withoutRedundant(objects: ObjectFile[]): ObjectFile[] {
+  const imported = new Set(objects.flatMap(({ imports }) => imports));
+  const definitions = new Map<string, number>();
+  const count = ({ exports }: ObjectFile, step: number): void =>
+    exports.forEach((name) => definitions.set(name, (definitions.get(name) ?? 0) + step));
+  for (const object of objects) count(object, 1);
+  return objects.filter((object, index) => {
+    const isRedundant = index > 0 && object.exports.every((name) => !imported.has(name) || definitions.get(name) !== 1);
+    if (isRedundant) count(object, -1);
+    return !isRedundant;
+  });
+}
+
 /** Works out from symbol tables which files make up a program. Text only decides which files are worth compiling. */
 export class Resolver {
   readonly #sourcesByStem = new Map<string, string[]>();
@@ -73,7 +87,7 @@ export class Resolver {
       needs.set(key, files);
       this.site.store.touch();
     }
-    return group.objects;
+    return withoutRedundant(group.objects);
   }
 
   /** The files with a `main` that may use this file, directly or through others. */

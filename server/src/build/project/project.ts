@@ -51,7 +51,8 @@ export class Project {
   ) {}
 
   get key(): string {
-    return this.system.file;
+    const { file, goal } = this.system;
+    return goal ? `${file} ${goal}` : file;
   }
 
   get memory(): ProjectMemory {

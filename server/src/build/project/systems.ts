@@ -19,6 +19,8 @@ export interface System {
   /** Workspace-relative: the folder, and the file that describes the build. */
   root: string;
   file: string;
+  /** Set if it is not the default one. */
+  goal?: string;
   /** Run once, in the root, on an empty `buildFolder`. */
   setUp: Command[];
   buildFolder?: string;
@@ -78,6 +80,19 @@ function meson(site: Site, root: string, file: string, usersOptions: string | un
   };
 }
 
+function makeSystems(site: Site, root: string, file: string): System[] {
+  const text = textOf(path.join(site.mirror.original, file));
+  if (!/^[^#\n]*(:|include|\$)/m.test(text)) return [];
+  const byDefault: System = { root, file, setUp: [], build: make };
+  const mayOnlyPrintHelp = /^all\s*:/m.test(text) && /^(help|usage)\s*:/m.test(text);
+  return [
+    byDefault,
+    ...(mayOnlyPrintHelp
+      ? [{ ...byDefault, goal: 'all', build: (manner: Manner): Command => [...make(manner), 'all'] }]
+      : []),
+  ];
+}
+
 /** The command that `ordeal.json` names. A line of text is the user's own shell command. */
 export function commandSystem(site: Site, command: string | string[], file: string): System {
   const words = typeof command === 'string' ? ['sh', '-c', command] : command;
@@ -97,7 +112,7 @@ export function systemsIn(site: Site, root: string): System[] {
   const systems: System[] = [];
 
   const makefile = find('GNUmakefile', 'makefile', 'Makefile');
-  if (makefile && !find('CMakeCache.txt')) systems.push({ root, file: makefile, setUp: [], build: make });
+  if (makefile && !find('CMakeCache.txt')) systems.push(...makeSystems(site, root, makefile));
   const configure = find('configure', 'configure.ac');
   if (configure && find('Makefile.in', 'Makefile.am')) {
     const generate: Command[] = configure.endsWith('.ac') ? [['autoreconf', '--install']] : [];
