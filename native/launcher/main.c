@@ -7,8 +7,10 @@
 #include "probe.h"
 #include "report.h"
 #include "resources.h"
+#include "supervision.h"
 #include "supervisor.h"
 #include "tree.h"
+#include <dirent.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -90,6 +92,18 @@ static int supervise(struct child child, pid_t parent, int cancelled, int childr
     return EXIT_SIGNAL_BASE + SIGHUP;
 }
 
+// A file that the owner inherited open could be written to, whatever Landlock says. A caller may pass on descriptor 3.
+static void close_strays(void) {
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder) fail_call("opendir");
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        bool is_passed_on = options.channel ? fd >= FD_CHANNEL && fd <= FD_PRELOAD : fd == STDERR_FILENO + 1;
+        if (fd > STDERR_FILENO && !is_passed_on && fd != options.report_fd && fd != dirfd(folder)) close(fd);
+    }
+    closedir(folder);
+}
+
 int main(int argc, char **argv) {
     pid_t parent = getppid();
     parse_options(argc, argv);
@@ -101,6 +115,7 @@ int main(int argc, char **argv) {
         print_probe();
         return 0;
     }
+    close_strays();
     if (options.merge_output) dup2(STDOUT_FILENO, STDERR_FILENO);
 
     // On a terminal, its keys are meant for the command. Otherwise, a kill of the owner's group must leave us to clean

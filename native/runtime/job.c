@@ -5,7 +5,6 @@
 
 // A plain run can afford to remember more. Failure runs keep the heap small, which makes them cheap to start.
 enum { PLAIN_QUARANTINE_BYTES = 16 << 20, FAILURE_QUARANTINE_BYTES = 1 << 20 };
-enum { KEY_LISTED = 1, KEY_LIST_HEAD = 2 };
 
 struct job job;
 

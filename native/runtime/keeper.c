@@ -71,7 +71,7 @@ static int await_run(int pid) {
 static void enter_run(bool purity_is_tracked) {
     run_pid = process_id();
     channel->run.pid = run_pid;
-    lineage = 0;
+    lineage_begin(0);
     job_adopt();
     may_become_keeper = job.flags & JOB_PURE;
     // A group of its own, so that kill(0) reaches the run and no more.

@@ -16,6 +16,11 @@ PER_THREAD bool failed_since_sleep;
 static PER_THREAD uint32_t children;
 uint64_t calls_made;
 
+void lineage_begin(uint64_t own) {
+    lineage = own;
+    children = 0;
+}
+
 uint64_t lineage_of_next_child(void) { return mix(lineage, ++children); }
 
 static void inject(const struct plan_entry *entry, enum call call, uint32_t stack) {

@@ -35,8 +35,8 @@ void report_regardless(struct fault_event *fault, enum news news) {
 
 // True if it was new.
 static bool consider(struct fault_event *fault) {
-    fault->signature =
-        as_key(mix(mix(fault->kind | fault->returns << 8, stack_key(fault->stack)), stack_key(fault->block_stack)));
+    uint64_t nature = mix(KEY_OF_FAULT, fault->kind | fault->returns << 8);
+    fault->signature = as_key(mix(mix(nature, stack_key(fault->stack)), stack_key(fault->block_stack)));
     // Until its call fails, a failure run is the plain run over again.
     if (!engaged || (job.mode != MODE_PLAIN && !failure_injected()) || job_lists(fault->signature)) return false;
     if (bad_read_seen && may_follow_from_bad_read(fault)) return false;

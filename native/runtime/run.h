@@ -21,6 +21,9 @@ struct plan_entry *job_plan(void);
 bool job_lists(uint64_t key);
 void job_emit_sites(void);
 
+// Keeps the kinds of key in the per-job table apart from each other and from sites.
+enum { KEY_LISTED = 1, KEY_LIST_HEAD, KEY_OF_FAULT };
+
 struct site {
     uint64_t key;
     _Atomic uint32_t count, pure_count;
@@ -54,6 +57,7 @@ extern PER_THREAD uint64_t lineage; // tells threads and processes apart in the 
 extern PER_THREAD bool failed_since_sleep;
 extern uint64_t calls_made;
 struct point point_reach(enum call call, struct frame *caller);
+void lineage_begin(uint64_t own);
 uint64_t lineage_of_next_child(void);
 ALWAYS_INLINE bool failure_injected(void) { return channel->run.plan_index != NO_PLAN_INDEX; }
 

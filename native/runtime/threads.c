@@ -65,7 +65,7 @@ static void before_fork(void) {
 
 static void in_forked_child(void) {
     heap_unlock();
-    lineage = child_lineage;
+    lineage_begin(child_lineage);
     heap.allocations = heap.frees = heap.bytes = calls_made = 0;
     if (self) self->tid = thread_id();
 }
