@@ -1,5 +1,7 @@
 // Guesses from a source's text. They only choose what to try: symbol tables and the linker have the last word.
-import { textOf } from './files';
+import { textOf, unique } from './files';
+
+const MAX_FILE_NAMES = 100;
 
 const escaped = (name: string): string => name.replace(/\W/g, '\\$&');
 
@@ -10,6 +12,12 @@ export function wordsIn(text: string): Set<string> {
 export function includesIn(text: string): { name: string; isQuoted: boolean }[] {
   const found = text.matchAll(/^\uFEFF?[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]/gm);
   return [...found].map(([, opener, name = '']) => ({ name, isQuoted: opener === '"' }));
+}
+
+/** The string literals that could be the names of files. */
+export function fileNamesIn(text: string): string[] {
+  const literals = text.replace(/^[ \t]*#[ \t]*include.*/gm, '').matchAll(/"([\w./-]{2,200})"/g);
+  return unique(Array.from(literals, ([, name = '']) => name)).slice(0, MAX_FILE_NAMES);
 }
 
 /** Definitions start at the margin, and unlike prototypes do not end in ");". */

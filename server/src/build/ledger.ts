@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { seemsToDefine } from './c-text';
 import { isHeader, isWithin, remove, stampOf, statOf, textOf, unique } from './files';
 import type { Mirror } from './mirror';
 import type { Store } from './state';
@@ -17,6 +18,8 @@ export interface Compilation extends Recipe {
   project?: string;
   /** Indexes into `State.inputs`. */
   inputs: number[];
+  /** Going by its text, once that has been asked. */
+  hasMain?: boolean;
 }
 
 const MARK = 'ordeal-mark:';
@@ -75,6 +78,12 @@ export class Ledger {
 
   forget(id: string): void {
     this.store.state.compilations.delete(id);
+  }
+
+  /** The absolute path of the source that has `main`, among these compilations. */
+  mainOf(ids: string[]): string | undefined {
+    const compilations = ids.flatMap((id) => this.get(id) ?? []);
+    return compilations.find((one) => (one.hasMain ??= seemsToDefine(textOf(one.source), 'main')))?.source;
   }
 
   /** The absolute paths of all that these compilations read. */

@@ -8,9 +8,11 @@ import { isWithin, statOf, unlessUnreadable } from './files';
 import type { Candidate } from './select';
 import type { Site } from './site';
 import type { Scenario } from './types';
+import { likelyFolder } from './working-folder';
 
-function fromSettings(site: Site, settings: ScenarioSettings): Omit<Scenario, 'name'> {
-  const { args = [], env = {}, stdin = '', stdinFile, cwd = '', runSeconds } = settings;
+function fromSettings(site: Site, { main }: Candidate, settings: ScenarioSettings): Omit<Scenario, 'name'> {
+  const { args = [], env = {}, stdin = '', stdinFile, runSeconds } = settings;
+  const cwd = settings.cwd ?? likelyFolder(site.mirror, main?.(), args);
   const { workspace, tree } = site.mirror;
   const input = stdinFile
     ? unlessUnreadable(() => fs.readFileSync(path.resolve(workspace, stdinFile)))
@@ -24,27 +26,19 @@ function fromSettings(site: Site, settings: ScenarioSettings): Omit<Scenario, 'n
     throw new UserError(
       `"cwd" in ${CONFIG_FILE} names ${cwd}, which is not a folder of the workspace. Give one, relative to the workspace.`,
     );
-  return {
-    args,
-    stdin: input,
-    env,
-    cwd: folder,
-    runSeconds,
-  };
+  return { args, stdin: input, env, cwd: folder, runSeconds };
 }
 
 /** The ways to run a program: those asked for, else its target's, else its tests, else the shared ones, else bare. */
-function chosenScenarios(site: Site, { target, tests }: Candidate, { args, stdin }: TortureRequest): Scenario[] {
-  const named = (list: ScenarioSettings[], make = (index: number) => fromSettings(site, list[index]!)): Scenario[] =>
-    scenarioNames(list).map((name, index) => ({ ...make(index), name }));
-  if (args || stdin) return named([{ args }]).map((scenario) => ({ ...scenario, stdin: stdin ?? scenario.stdin }));
-  if (target?.scenarios?.length) return named(target.scenarios);
+function chosenScenarios(site: Site, candidate: Candidate, { args, stdin }: TortureRequest): Scenario[] {
+  const { target, tests } = candidate;
+  const from = (list: ScenarioSettings[]): Scenario[] =>
+    scenarioNames(list).map((name, index) => ({ ...fromSettings(site, candidate, list[index]!), name }));
+  if (args || stdin) return from([{ args }]).map((scenario) => ({ ...scenario, stdin: stdin ?? scenario.stdin }));
+  if (target?.scenarios?.length) return from(target.scenarios);
   if (tests.length > 0)
-    return named(
-      tests.map(({ name }) => ({ name })),
-      (index) => tests[index]!,
-    );
-  return named(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]);
+    return scenarioNames(tests.map(({ name }) => ({ name }))).map((name, index) => ({ ...tests[index]!, name }));
+  return from(site.config.scenarios.length > 0 ? site.config.scenarios : [{}]);
 }
 
 export function scenariosFor(site: Site, candidate: Candidate, request: TortureRequest): Scenario[] {

@@ -1,8 +1,10 @@
+import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { privateFolder, takeSlot, trimCache } from '../../src/build/cache';
 import { cacheFolder } from '../../src/cache-folder';
+import { CLI } from '../cli/sandbox';
 import { MAIN, MAKEFILE, outputOf, printing, project, returning } from './harness';
 
 const SOURCES = { Makefile: MAKEFILE, 'main.c': MAIN, 'value.c': returning('value', '1') };
@@ -107,5 +109,17 @@ describe('a build that hangs', () => {
     await ended(pid);
     unstall();
     expect(await outputs()).toEqual({ app: '1' });
+  });
+
+  it('ends with Ordeal when that is killed, and the next build mends what it left', async () => {
+    const { workspace, stalled, ended, unstall } = stalling();
+    const ordeal = () => execa(process.execPath, [CLI, 'run', '--format=json'], { cwd: workspace, reject: false });
+    const doomed = ordeal();
+    const pid = await stalled();
+    doomed.kill('SIGKILL');
+    await doomed;
+    await ended(pid);
+    unstall();
+    expect(JSON.parse((await ordeal()).stdout).plainRuns).toMatchObject([{ stdout: '1' }]);
   });
 });

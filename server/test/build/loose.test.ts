@@ -117,6 +117,24 @@ describe('loose files', () => {
     ]);
   });
 
+  it('starts a program in the folder from which its files are found', async () => {
+    const { built } = project({
+      'tests/unit/main.c': printing('!fopen("data/text1", "r")'),
+      'tests/data/text1': '',
+      'tests/unit/near': '',
+      top: '',
+    });
+    const folderFor = async (args) => {
+      const { programs, tree } = await built('.', { args });
+      return programs[0].scenarios[0].cwd.slice(tree.length);
+    };
+    expect([await folderFor(['-v']), await folderFor(['near']), await folderFor(['top'])]).toEqual([
+      '/tests',
+      '/tests/unit',
+      '',
+    ]);
+  });
+
   it('builds unsaved text in place of the file', async () => {
     const { outputs } = project({ 'main.c': MAIN, 'value.c': returning('value', '1') });
     expect(await outputs('main.c', { unsaved: new Map([['value.c', returning('value', '2')]]) })).toEqual({

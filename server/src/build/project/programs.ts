@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { seemsToDefine } from '../c-text';
-import { textOf, unique } from '../files';
+import { unique } from '../files';
 import type { Candidate } from '../select';
 import type { Site } from '../site';
 import type { Product } from './products';
@@ -44,14 +43,13 @@ export function programsOf(site: Site, projects: Map<string, TestRun[]>): Candid
     const linked = librariesOf(product, libraries);
     const paths = group.map(([copy]) => copy);
     const libraryPath = unique(linked.map(([library]) => path.dirname(mirror.pathOf(library))));
-    const sources = product.marks.flatMap((id) => ledger.get(id)?.source ?? []);
     return {
       name:
         basenames.indexOf(basename) === basenames.lastIndexOf(basename)
           ? basename
           : file.replace(/ordeal-(cmake|meson)\//, ''),
       aliases: [basename, ...paths],
-      main: () => mirror.sourcePath(sources.find((source) => seemsToDefine(textOf(source), 'main')) ?? ''),
+      main: () => mirror.sourcePath(ledger.mainOf(product.marks) ?? ''),
       files: site.filesOf([product, ...linked.map(([, library]) => library)].flatMap(({ marks }) => marks)),
       tests: tests
         .filter(({ command }) => paths.some((copy) => mirror.pathOf(copy) === command[0]))
