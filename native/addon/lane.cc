@@ -152,8 +152,11 @@ void Lane::stop() {
 
 void Lane::submit(std::string_view job) {
     if (job.size() > JOB_BYTES) throw std::length_error("the job is too long");
-    std::memset(channel_->log, 0, std::min<size_t>(std::max(logTaken_, channel_->log_used.load()), LOG_BYTES));
-    channel_->log_used = logTaken_ = 0;
+    // Before the first job, the runtime may already be announcing its modules.
+    if (logTaken_ > 0) {
+        std::memset(channel_->log, 0, std::min<size_t>(std::max(logTaken_, channel_->log_used.load()), LOG_BYTES));
+        channel_->log_used = logTaken_ = 0;
+    }
     channel_->end_sweep = false;
     job.copy(channel_->job, JOB_BYTES);
     send(doorbell_, "", 1, MSG_NOSIGNAL);
