@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { casesOf, checkCase, essenceOf, GROUPS } from './cases/case';
 
-// Shorter than the defaults, so that the cases that spin or have many points do not hold the suite up.
-const QUICK = ['--timeout=1', '--budget=1'];
-const STRATEGIES = ['rollback', 'fork', 'replay'].map((strategy) => [...QUICK, `--strategy=${strategy}`]);
+const STRATEGIES = ['rollback', 'fork', 'replay'].map((strategy) => [`--strategy=${strategy}`]);
 const ABOUT_THE_KERNEL = ['hang', 'isolation', 'faults'];
 
 describe.each(GROUPS)('%s', (group) => {
@@ -14,6 +12,6 @@ describe.each(GROUPS)('%s', (group) => {
 
   if (ABOUT_THE_KERNEL.includes(group))
     test.each(casesOf(group))('%s gets it as an ordinary user', async (name) => {
-      await checkCase(name, [QUICK], { asOrdinaryUser: true });
+      await checkCase(name, [[]], { asOrdinaryUser: true });
     });
 });

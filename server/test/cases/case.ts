@@ -108,9 +108,11 @@ export async function checkCase(name: string, optionLists: string[][], { asOrdin
     const shell = execa({ cwd: workspace, env: { OUTSIDE: outside, XDG_CACHE_HOME: cache }, input: '', ...user });
     await shell('sh', ['-c', marks.directive('SETUP') ?? ':']);
     const before = entriesUnder(world);
+    // Shorter than the defaults, so that cases that spin or have many points do not hold the suite up.
+    const quick = ['--timeout=1', ...(marks.directive('TRIED') ? [] : ['--budget=0.5'])];
     const reports = [];
     for (const options of optionLists) {
-      const command = [process.execPath, cli, 'run', '--format=json', ...options];
+      const command = [process.execPath, cli, 'run', '--format=json', ...quick, ...options];
       const words = ['-c', `exec "$@" ${marks.directive('RUN') ?? file}`, 'sh', ...command];
       const { stdout, stderr, exitCode } = await shell('sh', words, { reject: false });
       const error = marks.directive('ERROR');
