@@ -19,6 +19,12 @@ static mode_t type_of(const char *path) {
     return status.st_mode & S_IFMT;
 }
 
+bool is_named_pipe(const char *path) {
+    struct stat status = {0};
+    SYS(newfstatat, AT_FDCWD, path, &status, 0);
+    return S_ISFIFO(status.st_mode);
+}
+
 static void copy_file(const char *from, const char *to) {
     rollback_give_up();
     long source = SYS(openat, AT_FDCWD, from, O_RDONLY | O_CLOEXEC);

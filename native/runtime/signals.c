@@ -181,8 +181,15 @@ WRAP(int, sigfillset, (sigset_t * set)) {
 
 // After an unchecked failure of fork, this would signal every process that the user owns.
 WRAP(int, kill, (int pid, int number)) {
-    if (pid != -1 || !engaged) return REAL(kill)(pid, number);
+    if (pid != -1 || !engaged) return RESTARTED(REAL(kill)(pid, number));
     report(&(struct fault_event){.kind = FAULT_STRAY_SIGNAL, .count = (uint64_t)number, .stack = stack_of(CALLER)});
     errno = EPERM;
     return -1;
+}
+
+WRAP(int, raise, (int number)) { return RESTARTED(REAL(raise)(number)); }
+WRAP(int, sigqueue, (int pid, int number, union sigval value)) { return RESTARTED(REAL(sigqueue)(pid, number, value)); }
+WRAP(unsigned, alarm, (unsigned seconds)) { return RESTARTED(REAL(alarm)(seconds)); }
+WRAP(int, setitimer, (int clock, const void *value, void *previous)) {
+    return RESTARTED(REAL(setitimer)(clock, value, previous));
 }

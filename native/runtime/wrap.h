@@ -12,13 +12,32 @@
 #define ALIAS(name, original)                                                                                          \
     EXPORT __typeof__(wrap_##original) wrap_##name __asm__(#name) __attribute__((alias(#original)))
 
-// A call that fails with -1, and one that also yields a descriptor.
-#define FAILABLE(type, name, call, parameters, arguments)                                                              \
-    WRAP(type, name, parameters) { return point_reach(CALL_##call, CALLER).fails ? -1 : REAL(name) arguments; }
-#define OPENER(name, call, parameters, arguments)                                                                      \
+// A signal can interrupt a call that waits for the supervisor, where the kernel alone would never have said EINTR.
+#define RESTARTED_UNLESS(may_block, call)                                                                              \
+    ({                                                                                                                 \
+        int errno_before = errno;                                                                                      \
+        __typeof__(call) outcome;                                                                                      \
+        do errno = 0, outcome = (call);                                                                                \
+        while (errno == EINTR &&                                                                                       \
+               (long)outcome == _Generic(outcome, FILE * : 0, unsigned                                                 \
+                                         : -1U, default                                                                \
+                                         : -1) &&                                                                      \
+               !(may_block));                                                                                          \
+        if (!errno) errno = errno_before;                                                                              \
+        outcome;                                                                                                       \
+    })
+#define RESTARTED(call) RESTARTED_UNLESS(false, call)
+
+// A call that fails with -1, and one that also yields a descriptor. BLOCKS says that it can really be interrupted.
+enum { PROMPT, BLOCKS };
+#define FAILABLE(type, name, call, blocks, parameters, arguments)                                                      \
+    WRAP(type, name, parameters) {                                                                                     \
+        return point_reach(CALL_##call, CALLER).fails ? -1 : RESTARTED_UNLESS(blocks, REAL(name) arguments);           \
+    }
+#define OPENER(name, call, blocks, parameters, arguments)                                                              \
     WRAP(int, name, parameters) {                                                                                      \
         struct point point = point_reach(CALL_##call, CALLER);                                                         \
-        return point.fails ? -1 : descriptor_opened(REAL(name) arguments, point.stack);                                \
+        return point.fails ? -1 : descriptor_opened(RESTARTED_UNLESS(blocks, REAL(name) arguments), point.stack);      \
     }
 
 // The body of a variadic wrapper: `call` may use the further arguments as `rest`.
@@ -58,6 +77,8 @@ int stream_close(FILE *stream, struct frame *caller);
 enum path_use { PATH_READ, PATH_CREATE, PATH_MODIFY };
 const char *path_redirect(const char *path, enum path_use use, char *buffer, struct frame *caller);
 #define REDIRECT(path, use) path_redirect(path, use, (char[4096]){0}, CALLER)
+// Opening one waits for the other end.
+bool is_named_pipe(const char *path);
 // A name of shared memory or of a semaphore, as a file in the private temporary folder.
 const char *path_of_shared_object(const char *prefix, const char *name, char *buffer);
 

@@ -94,9 +94,9 @@ WRAP(ssize_t, writev, (int fd, const struct iovec *parts, int count)) {
     return write_fails(fd, CALLER) ? -1 : REAL(writev)(fd, parts, count);
 }
 
-FAILABLE(int, fsync, fsync, (int fd), (fd))
-FAILABLE(int, fdatasync, fsync, (int fd), (fd))
-FAILABLE(int, ftruncate, ftruncate, (int fd, off_t size), (fd, size))
+FAILABLE(int, fsync, fsync, PROMPT, (int fd), (fd))
+FAILABLE(int, fdatasync, fsync, PROMPT, (int fd), (fd))
+FAILABLE(int, ftruncate, ftruncate, PROMPT, (int fd, off_t size), (fd, size))
 ALIAS(ftruncate64, ftruncate);
 
 int opened_pair(int result, int *ends, struct point point, struct frame *caller) {
@@ -109,15 +109,15 @@ int opened_pair(int result, int *ends, struct point point, struct frame *caller)
 
 WRAP(int, pipe2, (int *ends, int flags)) {
     struct point point = point_reach(CALL_pipe, CALLER);
-    return point.fails ? -1 : opened_pair(REAL(pipe2)(ends, flags), ends, point, CALLER);
+    return point.fails ? -1 : opened_pair(RESTARTED(REAL(pipe2)(ends, flags)), ends, point, CALLER);
 }
 
 WRAP(int, pipe, (int *ends)) {
     struct point point = point_reach(CALL_pipe, CALLER);
-    return point.fails ? -1 : opened_pair(REAL(pipe)(ends), ends, point, CALLER);
+    return point.fails ? -1 : opened_pair(RESTARTED(REAL(pipe)(ends)), ends, point, CALLER);
 }
 
-OPENER(dup, dup, (int fd), (fd))
+OPENER(dup, dup, PROMPT, (int fd), (fd))
 
 static int replaced(int fd) {
     descriptor_closed(fd);

@@ -15,7 +15,8 @@ static int open_at(int folder, const char *path, int flags, mode_t mode, struct 
     enum path_use use = flags & O_ACCMODE ? PATH_MODIFY : PATH_READ;
     if (flags & O_CREAT && flags & (O_TRUNC | O_EXCL)) use = PATH_CREATE;
     path = path_redirect(path, use, (char[PATH_MAX]){0}, caller);
-    return descriptor_opened(LIBC(openat)(folder, path, flags, mode), point.stack);
+    return descriptor_opened(RESTARTED_UNLESS(is_named_pipe(path), LIBC(openat)(folder, path, flags, mode)),
+                             point.stack);
 }
 
 // The mode is garbage unless the flags ask for one, and is then ignored.
@@ -62,16 +63,17 @@ STAT(fstatat, __fxstatat, (int folder, const char *path, struct stat *status, in
 #define READ(path) REDIRECT(path, PATH_READ)
 #define CREATE(path) REDIRECT(path, PATH_CREATE)
 #define MODIFY(path) REDIRECT(path, PATH_MODIFY)
-FAILABLE(int, mkdir, mkdir, (const char *path, mode_t mode), (CREATE(path), mode))
-FAILABLE(int, mkdirat, mkdir, (int folder, const char *path, mode_t mode), (folder, CREATE(path), mode))
-FAILABLE(int, rename, rename, (const char *from, const char *to), (MODIFY(from), CREATE(to)))
-FAILABLE(int, renameat, rename, (int a, const char *from, int b, const char *to), (a, MODIFY(from), b, CREATE(to)))
-FAILABLE(int, unlink, unlink, (const char *path), (MODIFY(path)))
-FAILABLE(int, unlinkat, unlink, (int folder, const char *path, int flags), (folder, MODIFY(path), flags))
-FAILABLE(int, remove, unlink, (const char *path), (MODIFY(path)))
+FAILABLE(int, mkdir, mkdir, PROMPT, (const char *path, mode_t mode), (CREATE(path), mode))
+FAILABLE(int, mkdirat, mkdir, PROMPT, (int folder, const char *path, mode_t mode), (folder, CREATE(path), mode))
+FAILABLE(int, rename, rename, PROMPT, (const char *from, const char *to), (MODIFY(from), CREATE(to)))
+FAILABLE(int, renameat, rename, PROMPT, (int a, const char *from, int b, const char *to),
+         (a, MODIFY(from), b, CREATE(to)))
+FAILABLE(int, unlink, unlink, PROMPT, (const char *path), (MODIFY(path)))
+FAILABLE(int, unlinkat, unlink, PROMPT, (int folder, const char *path, int flags), (folder, MODIFY(path), flags))
+FAILABLE(int, remove, unlink, PROMPT, (const char *path), (MODIFY(path)))
 
 #define REDIRECTED(name, parameters, arguments)                                                                        \
-    WRAP(int, name, parameters) { return REAL(name) arguments; }
+    WRAP(int, name, parameters) { return RESTARTED(REAL(name) arguments); }
 REDIRECTED(access, (const char *path, int mode), (READ(path), mode))
 REDIRECTED(faccessat, (int folder, const char *path, int mode, int flags), (folder, READ(path), mode, flags))
 REDIRECTED(chdir, (const char *path), (READ(path)))

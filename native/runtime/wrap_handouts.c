@@ -42,11 +42,19 @@ WRAP(int, __asprintf_chk, (char **result, int level, const char *format, ...)) {
     PASS_VARIADIC(format, print_anew(result, format, rest, CALLER));
 }
 
-// With no buffer yet it has to allocate; with one, what is sure to be at risk is the read.
+// With no buffer yet, it allocates one before it reads: so the caller must free that even when the read fails.
 static ssize_t read_until(char **line, size_t *capacity, int delimiter, FILE *stream, struct frame *caller) {
     check_range(line, sizeof *line, ACCESS_READ, caller);
     char *before = *line;
-    struct point point = stream_point(before && *capacity ? CALL_getdelim : CALL_getline, stream, caller);
+    bool allocates = !before || !*capacity;
+    if (allocates && stream_point(CALL_getline, stream, caller).fails) return -1;
+    struct point point = stream_point(CALL_getdelim, stream, caller);
+    if (point.fails && allocates) {
+        enum { FIRST_CAPACITY = 120 };
+        const struct block *first = heap_allocate(&(struct request){.size = FIRST_CAPACITY, .alignment = 16});
+        *line = first ? adopt((void *)first->start, point, caller) : NULL;
+        *capacity = FIRST_CAPACITY;
+    }
     if (point.fails) return -1;
     if (before) check_range(before, *capacity, ACCESS_OVERWRITE, caller);
     freeing_for = point.stack;

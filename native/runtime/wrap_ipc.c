@@ -12,13 +12,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-OPENER(socket, socket, (int domain, int type, int protocol), (domain, type, protocol))
-OPENER(accept, accept, (int fd, void *address, socklen_t *size), (fd, address, size))
-OPENER(accept4, accept, (int fd, void *address, socklen_t *size, int flags), (fd, address, size, flags))
+OPENER(socket, socket, PROMPT, (int domain, int type, int protocol), (domain, type, protocol))
+OPENER(accept, accept, BLOCKS, (int fd, void *address, socklen_t *size), (fd, address, size))
+OPENER(accept4, accept, BLOCKS, (int fd, void *address, socklen_t *size, int flags), (fd, address, size, flags))
 
 WRAP(int, socketpair, (int domain, int type, int protocol, int *ends)) {
     struct point point = point_reach(CALL_socketpair, CALLER);
-    return point.fails ? -1 : opened_pair(REAL(socketpair)(domain, type, protocol, ends), ends, point, CALLER);
+    return point.fails ? -1
+                       : opened_pair(RESTARTED(REAL(socketpair)(domain, type, protocol, ends)), ends, point, CALLER);
 }
 
 static int use_address(int (*real)(int, const void *, socklen_t), int fd, const struct sockaddr_un *address,
@@ -68,10 +69,10 @@ WRAP(ssize_t, recv, (int fd, void *to, size_t size, int flags)) {
 WRAP(ssize_t, recvfrom, (int fd, void *to, size_t size, int flags, void *address, socklen_t *address_size)) {
     return receive(fd, to, size, flags, address, address_size, CALLER);
 }
-FAILABLE(ssize_t, __recv_chk, recv, (int fd, void *to, size_t size, size_t room, int flags),
+FAILABLE(ssize_t, __recv_chk, recv, BLOCKS, (int fd, void *to, size_t size, size_t room, int flags),
          (fd, to, size, room, flags))
-FAILABLE(ssize_t, sendmsg, send, (int fd, const void *message, int flags), (fd, message, flags))
-FAILABLE(ssize_t, recvmsg, recv, (int fd, void *message, int flags), (fd, message, flags))
+FAILABLE(ssize_t, sendmsg, send, BLOCKS, (int fd, const void *message, int flags), (fd, message, flags))
+FAILABLE(ssize_t, recvmsg, recv, BLOCKS, (int fd, void *message, int flags), (fd, message, flags))
 
 #define SHARED_MEMORY(name) path_of_shared_object("/shm.", name, (char[PATH_MAX]){0})
 #define SEMAPHORE(name) path_of_shared_object("/sem.", name, (char[PATH_MAX]){0})

@@ -8,7 +8,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-FAILABLE(pid_t, fork, fork, (void), ())
+FAILABLE(pid_t, fork, fork, PROMPT, (void), ())
 // The runtime's own frames and state could not be shared with a child.
 ALIAS(vfork, fork);
 
@@ -29,8 +29,7 @@ struct start {
 
 static int start_with(const struct start *start, const char *path, char *const *environment) {
     if (start->call == CALL_execve)
-        return start->searches ? LIBC(execvpe)(path, start->arguments, environment)
-                               : LIBC(execve)(path, start->arguments, environment);
+        return RESTARTED((start->searches ? LIBC(execvpe) : LIBC(execve))(path, start->arguments, environment));
     return (start->searches ? LIBC(posix_spawnp) : LIBC(posix_spawn))(start->spawned, path, start->actions,
                                                                       start->attributes, start->arguments, environment);
 }
@@ -110,7 +109,7 @@ WRAP(int, system, (const char *command)) {
 WRAP(FILE *, popen, (const char *command, const char *mode)) {
     check_string(command, CALLER);
     struct point point = point_reach(CALL_popen, CALLER);
-    FILE *stream = point.fails ? NULL : REAL(popen)(command, mode);
+    FILE *stream = point.fails ? NULL : RESTARTED(REAL(popen)(command, mode));
     if (stream) descriptor_opened(stream->_fileno, point.stack);
     return stream;
 }

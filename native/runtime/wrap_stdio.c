@@ -32,7 +32,9 @@ static enum path_use use_of(const char *mode) {
 
 WRAP(FILE *, fopen, (const char *path, const char *mode)) {
     struct point point = point_reach(CALL_fopen, CALLER);
-    return point.fails ? NULL : opened(REAL(fopen)(REDIRECT(path, use_of(mode)), mode), point);
+    if (point.fails) return NULL;
+    path = REDIRECT(path, use_of(mode));
+    return opened(RESTARTED_UNLESS(is_named_pipe(path), REAL(fopen)(path, mode)), point);
 }
 ALIAS(fopen64, fopen);
 
