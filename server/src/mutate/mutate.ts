@@ -8,6 +8,7 @@ import { fails, isIncomplete } from '../report/verdict';
 import { counted } from '../report/words';
 import { type SourceFile, Sources } from '../source/sources';
 import { UserError } from '../user-error';
+import { noveltyTest } from './known';
 import type { Mutant, MutationObserver, MutationReport, MutationRequest } from './model';
 import { findInvalid, findUnreached } from './reach';
 import { scored } from './score';
@@ -15,11 +16,6 @@ import { findSites, type Site } from './sites';
 import { tortureUntil, type Trial, Trials } from './trials';
 
 type Outcome = Pick<Mutant, 'status' | 'killedBy' | 'remark'>;
-
-/** Not the id, which a change to the line may change. Mutants keep every line where it is. */
-function keyOf(finding: Finding): string {
-  return `${fails(finding)} ${finding.kind} ${finding.location.line} ${finding.location.file}`;
-}
 
 function programFiles(request: MutationRequest, { programs, functions }: Report): SourceFile[] {
   const sources = new Sources(request.workspace, request.unsaved);
@@ -43,8 +39,7 @@ async function sitesFor(request: MutationRequest, config: Config, files: SourceF
   return Array.isArray(functions) ? sites.filter(({ mutant }) => functions.includes(mutant.function)) : sites;
 }
 
-async function test(site: Site, trials: Trials, known: Set<string>): Promise<Outcome> {
-  const isNew = (finding: Finding): boolean => !known.has(keyOf(finding));
+async function test(site: Site, trials: Trials, isNew: (finding: Finding) => boolean): Promise<Outcome> {
   const kills = (finding: Finding): boolean => fails(finding) && isNew(finding);
   const trial = await trials.run([site], [site.functionLines], kills);
   const killer = trial.findings.find(kills);
@@ -109,7 +104,7 @@ class Mutation {
       original.report.programs.length,
       observer.signal,
     );
-    await this.testAll(trials, new Set(original.findings.map(keyOf)));
+    await this.testAll(trials, noveltyTest(original.findings));
     if ([...this.outcomes.values()].every(({ status }) => status === 'invalid'))
       throw new UserError(
         'There is nowhere to plant a bug: the compiled code has no allocation, free, NULL check, <, close or unlock. Name other files.',
@@ -117,14 +112,14 @@ class Mutation {
     this.isWhole = !isIncomplete(original.report);
   }
 
-  private async testAll(trials: Trials, known: Set<string>): Promise<void> {
+  private async testAll(trials: Trials, isNew: (finding: Finding) => boolean): Promise<void> {
     const { sites, outcomes, observer } = this;
     const unreached = new Set(await findUnreached(sites, trials));
     const invalid = new Set(await findInvalid(sites, unreached, trials));
     for (const site of sites) {
       observer.onProgress?.({ phase: 'planting', done: outcomes.size, total: sites.length });
       const status = invalid.has(site) ? 'invalid' : unreached.has(site) ? 'unreached' : undefined;
-      const outcome: Outcome = status ? { status } : await test(site, trials, known);
+      const outcome: Outcome = status ? { status } : await test(site, trials, isNew);
       outcomes.set(site, outcome);
       observer.onMutant?.({ ...site.mutant, ...outcome });
     }

@@ -3,6 +3,7 @@ import { build } from '../build/build';
 import type { Config } from '../config/config';
 import type { Finding, Report, TortureRequest } from '../model';
 import type { SourceFile } from '../source/sources';
+import { torture } from '../torture';
 import { UserError } from '../user-error';
 import { planted } from './plant';
 import type { Lines } from './sites';
@@ -25,7 +26,6 @@ export async function tortureUntil(
   signal: AbortSignal | undefined,
   isEnough: (finding: Finding) => boolean,
 ): Promise<Trial> {
-  const { torture } = await import('../torture');
   const enough = new AbortController();
   const streamed: Finding[] = [];
   const report = await torture(request, {
