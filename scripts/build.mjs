@@ -71,6 +71,7 @@ async function buildBundles() {
     logLevel: 'warning',
   });
   fs.chmodSync('dist/cli.js', 0o755);
+  install('native/gdb/ordeal.py');
   for (const file of GRAMMAR_FILES) install(require.resolve(file));
   const borrowed = [
     ...Object.keys(metafile.inputs),

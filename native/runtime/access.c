@@ -93,7 +93,7 @@ void access_judge(uintptr_t start, size_t size, enum access access, struct frame
     if (LIKELY(!is_bad) || !engaged) return;
     fault.count = size;
     fault.stack = stack_of(caller);
-    if (!is_write(access)) return report_bad_read(&fault, caller);
+    if (!is_write(access)) return report_bad_read(&fault);
     fault.flags |= FAULT_WRITE;
     report_fatal(&fault, caller, SIGABRT);
 }

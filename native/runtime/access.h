@@ -45,7 +45,7 @@ void unwritten_tell_recent(void);
 
 // report.c
 void report_regardless(struct fault_event *fault, enum news news);
-void report_bad_read(struct fault_event *fault, const struct frame *caller);
+void report_bad_read(struct fault_event *fault);
 
 // format.c: the memory behind a format's arguments.
 void check_print_arguments(const char *format, __builtin_va_list arguments, struct frame *caller);

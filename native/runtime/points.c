@@ -67,6 +67,8 @@ struct point point_reach(enum call call, struct frame *caller) {
     reach_first_point();
     calls_made++;
     struct point point = {stack_of(caller), false};
+    // A block that is lost with no failure has only its allocation to stop at.
+    if (UNLIKELY(job.trap_signature) && job.trap_signature == stack_key(point.stack)) debug_stop_on_return(caller);
     if (!point.stack || !(job.families & calls[call].family)) return point;
     bool is_first_failure = !failure_injected();
     point.fails = is_first_failure ? is_planned(call, point.stack) : failure_persists(call, point.stack);

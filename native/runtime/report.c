@@ -52,12 +52,15 @@ static bool consider(struct fault_event *fault) {
     return is_new;
 }
 
-void report(struct fault_event *fault) { consider(fault); }
+void report(struct fault_event *fault) {
+    consider(fault);
+    debug_stop_at_fault(fault, false);
+}
 
-void report_bad_read(struct fault_event *fault, const struct frame *caller) {
+void report_bad_read(struct fault_event *fault) {
     if (consider(fault)) unwritten_tell_recent();
     bad_read_seen = true;
-    if (job.trap_signature && job.trap_signature == fault->signature) debug_stop_at_fault(caller);
+    debug_stop_at_fault(fault, false);
 }
 
 void report_fatal(struct fault_event *fault, const struct frame *caller, int signal) {
@@ -67,6 +70,6 @@ void report_fatal(struct fault_event *fault, const struct frame *caller, int sig
         output_show_pending();
     }
     channel->run.faulted = true;
-    if (caller && job.trap_signature) debug_stop_at_fault(caller);
+    debug_stop_at_fault(fault, !caller);
     run_die(signal);
 }

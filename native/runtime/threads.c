@@ -60,12 +60,14 @@ static void enrol(struct range stack, const uint64_t *cookie_address) {
 
 static void before_fork(void) {
     child_lineage = lineage_of_next_child();
+    debug_count_fork();
     heap_lock();
 }
 
 static void in_forked_child(void) {
     heap_unlock();
     lineage_begin(child_lineage);
+    debug_enter_child();
     heap.allocations = heap.frees = heap.bytes = calls_made = 0;
     if (self) self->tid = thread_id();
 }

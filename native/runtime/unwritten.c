@@ -98,7 +98,6 @@ void unwritten_read(const struct block *block, uintptr_t start, size_t size, str
                                   .stack = stack,
                                   .block_stack = block->stack};
     report(fault);
-    if (job.trap_signature && job.trap_signature == fault->signature) debug_stop_at_fault(caller);
 }
 
 // A read that was harmless in an earlier run may be what caused this one's fault.

@@ -95,6 +95,7 @@ enum fault_kind {
     FAULT_STRAY_SIGNAL,
     FAULT_OUTPUT_DIFFERS,
     FAULT_OWN_MALLOC,
+    FAULT_DEBUG_STOP, // `count` is the path of forks to the process that a debugger would stop in
 };
 
 enum fault_flag {

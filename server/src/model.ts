@@ -219,6 +219,14 @@ export interface Observer {
   onProgress?: (progress: Progress) => void;
 }
 
+export interface ReplayOptions {
+  /** The program traps as the failing call returns, and again at the fault. */
+  stopAtFailure: boolean;
+  /** Of several failures that lead to the finding, one whose stack passes through this line. */
+  failingAt?: Location;
+  signal?: AbortSignal;
+}
+
 /** One finding's run, set up to be started again by hand or by a debugger. */
 export interface Replay {
   finding: Finding;
@@ -234,5 +242,7 @@ export interface Replay {
   scratch: string;
   /** Folders that the debug information names, and the workspace folders that they stand for. */
   sourceMap: Record<string, string>;
+  /** Leads to the process to debug: which of the program's forks, from 1, then which of that child's, and so on. */
+  forks: number[];
   dispose(): Promise<void>;
 }

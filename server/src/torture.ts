@@ -4,7 +4,7 @@ import { build } from './build/build';
 import { isC, isHeader, unique } from './build/files';
 import type { Build } from './build/types';
 import { loadConfig, type Config } from './config/config';
-import type { Finding, Observer, Replay, Report, TortureRequest } from './model';
+import type { Finding, Observer, Replay, ReplayOptions, Report, TortureRequest, Trigger } from './model';
 import { requireSupportedPlatform } from './platform';
 import { accepts, applyBaseline, type Baseline } from './report/baseline';
 import { errorReport, verdictOf } from './report/verdict';
@@ -86,25 +86,29 @@ export async function torture(request: TortureRequest, observer: Observer = {}):
   return { ...report, timings: { buildMs, runMs, totalMs: buildMs + runMs } };
 }
 
-/** Finds the finding again and sets its run up. With `stopAtFailure` the program traps just after the failing call. */
+/** Finds the finding again and sets its run up. */
 export async function prepareReplay(
   request: TortureRequest,
   id: string,
-  { stopAtFailure, signal }: { stopAtFailure: boolean; signal?: AbortSignal },
+  { stopAtFailure, failingAt, signal }: ReplayOptions,
 ): Promise<Replay> {
   requireSupportedPlatform();
   const config = await loadConfig(request.workspace, request.unsaved);
   const built = await build(request, config, signal);
   try {
     const found = new AbortController();
-    const context = new Context({ ...request, shard: undefined }, config, built, {
+    const first = failingAt && [{ file: failingAt.file, fromLine: failingAt.line, toLine: failingAt.line }];
+    const isWanted = ({ stack }: Trigger): boolean =>
+      !failingAt || stack.some(({ file, line }) => file === failingAt.file && line === failingAt.line);
+    const context = new Context({ ...request, first, shard: undefined }, config, built, {
       signal: AbortSignal.any([found.signal, ...(signal ? [signal] : [])]),
-      onFinding: (finding) => finding.id === id && found.abort(),
+      onFinding: ({ id: other, triggers }) =>
+        other === id && (triggers.length === 0 || triggers.some(isWanted)) && found.abort(),
     });
     await runAll(context);
     signal?.throwIfAborted();
     const finding = (await context.collector.findings()).find((candidate) => candidate.id === id);
-    const origin = context.collector.originOf(id);
+    const origin = context.collector.originOf(id, isWanted);
     if (!finding || !origin)
       throw new UserError(`The finding ${id} did not come again: it may be fixed. Torture the program anew to see.`);
     const { stageReplay } = await import('./torture/replay');

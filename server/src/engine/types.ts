@@ -83,7 +83,7 @@ export interface Job {
   perturb?: { address: CodeAddress; fill: number };
   /** What the program gets from `ordeal_input`. */
   input?: Buffer;
-  /** Stop a debugger at the fault with this signature. */
+  /** Stop a debugger at the fault with this signature, or at the first call with a stack of this key. */
   trapSignature?: number;
 }
 
@@ -107,6 +107,7 @@ export const FAULT_KINDS = [
   'stray-signal',
   'output-differs',
   'own-malloc',
+  'debug-stop',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 

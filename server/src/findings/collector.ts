@@ -15,7 +15,7 @@ interface Entry {
   best: Sighting;
   output?: string;
   needsFailure: boolean;
-  triggers: Map<string, { trigger: Trigger; order: number }>;
+  triggers: Map<string, { trigger: Trigger; order: number; origin: Sighting['origin'] }>;
   scenarios: Set<string>;
   finding?: Finding;
 }
@@ -67,8 +67,11 @@ export class Collector {
     return [...this.entries.values()].flatMap((entry) => entry?.finding ?? []).sort(compareFindings);
   }
 
-  originOf(id: string): Sighting['origin'] | undefined {
-    return [...this.entries.values()].find((entry) => entry?.id === id)?.best.origin;
+  /** The run that tells the story, or else one with a failed call that is wanted. */
+  originOf(id: string, isWanted: (trigger: Trigger) => boolean): Sighting['origin'] | undefined {
+    const entry = [...this.entries.values()].find((one) => one?.id === id);
+    if (!entry?.best.trigger || isWanted(entry.best.trigger)) return entry?.best.origin;
+    return ([...entry.triggers.values()].find(({ trigger }) => isWanted(trigger)) ?? entry.best).origin;
   }
 
   private async takeWaiting(): Promise<void> {
@@ -100,7 +103,7 @@ export class Collector {
       const name = JSON.stringify([trigger.call, trigger.stack]);
       // A call that is enough when it fails once is not listed as persistent too.
       if (!entry.triggers.has(name) || !trigger.persistent)
-        entry.triggers.set(name, { trigger, order: origin.run.point?.site.order ?? 0 });
+        entry.triggers.set(name, { trigger, origin, order: origin.run.point?.site.order ?? 0 });
     }
     return entry;
   }

@@ -107,6 +107,7 @@ export class Judge {
         what: lossOf(kind, lost.blocks, lost.bytes, point !== undefined),
         steps: [{ role: 'allocated', message: 'The block is allocated here', spots: allocatedAt }],
         lost,
+        signature: point ? undefined : blockStack?.key,
       });
     }
     return [...byPlace.values()];

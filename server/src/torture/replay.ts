@@ -7,9 +7,23 @@ import { makeScratch } from '../confine/scratch';
 import { jobOf } from '../engine/examiner';
 import { encodeJob, SETUP_BYTES } from '../engine/jobs';
 import { Stage } from '../engine/stage';
+import type { Run } from '../engine/types';
 import type { Sighting } from '../findings/sighting';
 import type { Finding, Replay } from '../model';
 import type { Context } from './context';
+
+/** As in native/runtime/debug.c. */
+const FORKS_PER_PROCESS = 2 ** 13;
+
+function forkPath(packed: number): number[] {
+  return packed === 0 ? [] : [packed % FORKS_PER_PROCESS, ...forkPath(Math.floor(packed / FORKS_PER_PROCESS))];
+}
+
+/** A debugger follows one line of descent: to the failing call, and on to the fault if that is further down. */
+function forksToFollow({ faults }: Run): number[] {
+  const [first = [], ...later] = faults.filter(({ kind }) => kind === 'debug-stop').map(({ count }) => forkPath(count));
+  return later.find((forks) => first.every((number, depth) => forks[depth] === number)) ?? first;
+}
 
 /** The replay holds the build until it is disposed of. */
 export async function stageReplay(
@@ -19,11 +33,12 @@ export async function stageReplay(
   stopAtFailure: boolean,
 ): Promise<Replay> {
   const { program, scenario } = subject;
-  const job = { ...jobOf(run), pure: false, muted: undefined };
-  // A rehearsal shows which files the run needs copies of.
+  const stops = stopAtFailure ? { stopAtFailure, trapSignature: signature } : {};
+  const job = { ...jobOf(run), ...stops, pure: false, muted: undefined };
+  // A rehearsal shows which files the run needs copies of, and in which process it stops.
   const rehearsal = context.openSession(subject, { signal: undefined });
   const limits = { ...job.limits, plainMs: job.limits.knownHangMs, failureMs: job.limits.knownHangMs };
-  await rehearsal
+  const rehearsed = await rehearsal
     .lane(0)
     .run({ ...job, limits })
     .finally(() => rehearsal.close());
@@ -38,8 +53,7 @@ export async function stageReplay(
   const header = Buffer.alloc(4 + SETUP_BYTES);
   header.writeUInt32LE(Number(program.prebuilt));
   stage.setup(preload).copy(header, 4);
-  const stops = stopAtFailure ? { stopAtFailure, trapSignature: signature } : {};
-  fs.writeFileSync(jobFile, Buffer.concat([header, encodeJob({ ...job, ...stops })]));
+  fs.writeFileSync(jobFile, Buffer.concat([header, encodeJob(job)]));
   fs.writeFileSync(stdinFile, scenario.stdin);
   fs.symlinkSync(asset('libordeal.so'), preload);
 
@@ -54,6 +68,7 @@ export async function stageReplay(
     stdinFile,
     scratch: scratch.path,
     sourceMap: { [subject.build.tree]: subject.workspace },
+    forks: forksToFollow(rehearsed.run),
     dispose: async () => {
       scratch.remove();
       await context.build.release();
