@@ -56,6 +56,12 @@ static bool is_stack_overflow(uintptr_t address, const ucontext_t *context) {
            thread_stack.start - top + page_size < (uintptr_t)1 << 40;
 }
 
+// A member of a large block that could not be had lies far from NULL.
+static bool is_offset_from_null(uintptr_t address, const siginfo_t *info) {
+    if (address < NULL_PAGES_END) return true;
+    return channel->run.failed_allocation && info->si_code == SEGV_MAPERR && address < SHADOW_OFFSET / 2;
+}
+
 static bool is_write_fault(const ucontext_t *context) {
 #if defined(__x86_64__)
     return context->uc_mcontext.gregs[REG_ERR] & 2;
@@ -71,7 +77,7 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
     *fault = (struct fault_event){.kind = FAULT_SIGNAL, .count = (uint64_t)number, .offset = (int64_t)address};
     if (has_address) {
         fault->flags = is_write_fault(context) ? FAULT_WRITE : 0;
-        if (address < NULL_PAGES_END)
+        if (is_offset_from_null(address, info))
             fault->kind = FAULT_NULL_DEREF;
         else if (is_stack_overflow(address, context))
             fault->kind = FAULT_STACK_OVERFLOW;
