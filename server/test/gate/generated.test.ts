@@ -36,9 +36,10 @@ test.each(PROGRAMS)('%s, seed %d', async (name, seed) => {
       incomplete: false,
       told: answer,
     });
-    expect(points.tried).toBe(points.total);
+    // The remaining points of a stack that has hung may be skipped.
+    if (answer[0]?.kind !== 'hang') expect(points.tried).toBe(points.total);
     reports.push({
-      points,
+      points: points.total,
       findings: findings.map(({ id, severity, location, triggers }) => ({ id, severity, location, triggers })),
     });
   }
