@@ -1,6 +1,9 @@
 #include "access.h"
+#include "driver.h"
 #include "wrap.h"
 #include <string.h>
+
+const struct block *last_freed_touched;
 
 static uintptr_t distance(const struct block *block, uintptr_t address) {
     if (!block || block->state == BLOCK_UNUSED) return UINTPTR_MAX;
@@ -31,6 +34,7 @@ void access_describe_heap(uintptr_t address, struct fault_event *fault) {
     if (block->state != BLOCK_FREED) return;
     fault->kind = FAULT_USE_AFTER_FREE;
     fault->free_stack = block->free_stack;
+    last_freed_touched = block;
 }
 
 // Code that the compiler did not check has written there, at some time before now.
@@ -77,6 +81,7 @@ static bool judge_heap(uintptr_t start, size_t size, enum access access, struct 
 }
 
 static bool judge_variable(uintptr_t start, size_t size, struct fault_event *fault) {
+    if (within(borrowed_area, start)) return borrowed_describe(start, size, fault);
     uintptr_t marked = shadow_first_marked(start, size);
     if (!marked) return false;
     uintptr_t redzone = *shadow_of(marked) < GRANULE ? round_up(marked, GRANULE) : marked;

@@ -17,6 +17,7 @@ ALWAYS_INLINE bool is_write(enum access access) { return access == ACCESS_WRITE 
 void access_judge(uintptr_t start, size_t size, enum access access, struct frame *caller);
 // Says which block a bad heap address belongs to, and how.
 void access_describe_heap(uintptr_t address, struct fault_event *fault);
+extern const struct block *last_freed_touched;
 void access_check_guards(const struct block *block, struct frame *caller);
 // For wrappers. They pass only the user's calls. The length comes back, as strnlen would give it.
 ALWAYS_INLINE void check_range(const void *start, size_t size, enum access access, struct frame *caller) {

@@ -1,5 +1,6 @@
 // The ways in which a program ends, and the checks that run then.
 #include "access.h"
+#include "driver.h"
 #include "wrap.h"
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@ static bool main_has_returned;
 static void check_at_exit(uintptr_t live_stack) {
     static _Atomic bool checked;
     if (atomic_exchange(&checked, true)) return;
+    // A function that exits has handed nothing over, so what is its caller's cannot be told from what is lost.
+    if (driving) return driver_tell_sites();
     if (main_has_returned || job.mode == MODE_PLAIN) descriptors_check();
     leaks_check(live_stack);
     if (!running_in_place) run_add_totals();

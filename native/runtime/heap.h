@@ -14,6 +14,7 @@ enum {
 };
 
 enum block_state { BLOCK_UNUSED, BLOCK_LIVE, BLOCK_FREED };
+enum mark { MARK_NONE, MARK_REACHED, MARK_HANGS, MARK_LEADS };
 
 struct block {
     uintptr_t start;

@@ -63,9 +63,4 @@ void job_emit_sites(void) {
     }
 }
 
-// For a generated driver: the bytes that the server sent with this job.
-EXPORT const void *ordeal_input(size_t *size) {
-    reach_first_point();
-    *size = job.input_size;
-    return job_keys() + job.key_count;
-}
+const void *job_input(void) { return job_keys() + job.key_count; }

@@ -1,4 +1,5 @@
 // The keeper waits, before main, for jobs. It forks a run for each, and clears up after it.
+#include "holders.h"
 #include "run.h"
 #include "wrap.h"
 #include <errno.h>
@@ -73,6 +74,7 @@ static void enter_run(bool purity_is_tracked) {
     channel->run.pid = run_pid;
     lineage_begin(0);
     job_adopt();
+    if (job.watch) watch_start();
     may_become_keeper = job.flags & JOB_PURE;
     // A group of its own, so that kill(0) reaches the run and no more.
     if (!(job.flags & JOB_PURE)) marked_call(SYS_setpgid, 0, 0, 0);

@@ -2,8 +2,6 @@
 #include "access.h"
 #include "roots.h"
 
-enum mark { MARK_NONE, MARK_REACHED, MARK_HANGS, MARK_LEADS };
-
 struct structure {
     uint32_t block, serial;
     uint64_t bytes, blocks;

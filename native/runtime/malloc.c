@@ -1,5 +1,6 @@
 // The malloc family, on the guard heap.
 #include "access.h"
+#include "driver.h"
 #include "wrap.h"
 #include <errno.h>
 
@@ -63,6 +64,7 @@ static void bad_free(uintptr_t address, struct frame *caller) {
         fault.region = REGION_STACK;
     bool is_repeated = fault.kind == FAULT_USE_AFTER_FREE && !fault.offset;
     fault.kind = is_repeated ? FAULT_DOUBLE_FREE : FAULT_INVALID_FREE;
+    borrowed_describe_free(address, &fault);
     report_fatal(&fault, caller, SIGABRT);
 }
 

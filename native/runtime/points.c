@@ -1,5 +1,6 @@
 // The one definition of a point: a failable call by the user's code, named by its site and its occurrence there.
 #include "access.h"
+#include "driver.h"
 #include "run.h"
 #include <errno.h>
 
@@ -42,8 +43,10 @@ static void survey(struct site *site, uint64_t key, uint32_t occurrence, enum ca
     if (!channel->supervision.impure) atomic_store_explicit(&site->pure_count, occurrence, memory_order_relaxed);
 }
 
+static uint64_t site_key(enum call call, uint32_t stack) { return as_key(mix(mix(lineage, call), stack_key(stack))); }
+
 static bool is_planned(enum call call, uint32_t stack) {
-    uint64_t key = as_key(mix(mix(lineage, call), stack_key(stack)));
+    uint64_t key = site_key(call, stack);
     struct site *site = job.flags & JOB_SURVEY ? job_site(key) : table_find(&channel->per_job, key);
     if (!site) return false;
     uint32_t occurrence = ++site->count;
@@ -72,6 +75,11 @@ struct point point_reach(enum call call, struct frame *caller) {
     if (!point.stack || !(job.families & calls[call].family)) return point;
     bool is_first_failure = !failure_injected();
     point.fails = is_first_failure ? is_planned(call, point.stack) : failure_persists(call, point.stack);
+    if (UNLIKELY(job.flags & JOB_BATCH) && !is_first_failure &&
+        driver_reach(site_key(call, point.stack), call, point.stack)) {
+        inject(&job_plan()[channel->run.plan_index], call, point.stack);
+        point.fails = true;
+    }
     if (LIKELY(!point.fails)) return point;
     channel->run.last_failed_stack = point.stack;
     failed_since_sleep = true;

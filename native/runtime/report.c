@@ -1,5 +1,6 @@
 // Every check ends here. A fault is told once for each job and failed call; a leak again only when it is larger.
 #include "access.h"
+#include "holders.h"
 #include "run.h"
 
 bool bad_read_seen;
@@ -21,6 +22,7 @@ static bool may_follow_from_bad_read(const struct fault_event *fault) {
 
 static uint64_t novelty_key(const struct fault_event *fault) {
     const struct run *run = &channel->run;
+    if (job.flags & JOB_BATCH) return mix(fault->signature, run->plan_index);
     if (!failure_injected() || !is_told_per_trigger(fault)) return fault->signature;
     uint64_t key = mix(mix(fault->signature, run->first_failed_stack), job_plan()[run->plan_index].persistent);
     return fault->kind == FAULT_ASSERTION ? mix(key, run->last_failed_stack) : key;
@@ -35,7 +37,7 @@ void report_regardless(struct fault_event *fault, enum news news) {
 
 // True if it was new.
 static bool consider(struct fault_event *fault) {
-    uint64_t nature = mix(KEY_OF_FAULT, fault->kind | fault->returns << 8);
+    uint64_t nature = mix(KEY_OF_FAULT, fault->kind | fault->returns << 8 | (uint64_t)fault->holder << 32);
     fault->signature = as_key(mix(mix(nature, stack_key(fault->stack)), stack_key(fault->block_stack)));
     // Until its call fails, a failure run is the plain run over again.
     if (!engaged || (job.mode != MODE_PLAIN && !failure_injected()) || job_lists(fault->signature)) return false;
@@ -43,12 +45,15 @@ static bool consider(struct fault_event *fault) {
     uint64_t key = novelty_key(fault), *largest = table_find(&channel->per_job, key);
     bool is_new = !largest;
     if (is_new) {
-        rollback_give_up();
+        if (!(job.flags & JOB_BATCH)) rollback_give_up();
         largest = table_obtain(&channel->per_job, key, sizeof *largest);
     } else if (!is_about_blocks(fault) || fault->size <= *largest)
         return false;
     if (largest) *largest = fault->size;
+    bool may_have_holder = fault->kind == FAULT_USE_AFTER_FREE && fault->region == REGION_HEAP;
+    if (may_have_holder) fault->holder = holder_of_freed(last_freed_touched);
     report_regardless(fault, is_new ? NEWS_OF_A_FAULT : NEWS_OF_A_LARGER_LEAK);
+    if (fault->holder) watch_tell(fault);
     return is_new;
 }
 

@@ -20,6 +20,7 @@ void job_adopt(void);  // each run: takes the job's settings
 struct plan_entry *job_plan(void);
 bool job_lists(uint64_t key);
 void job_emit_sites(void);
+const void *job_input(void); // for a driver
 
 // Keeps the kinds of key in the per-job table apart from each other and from sites.
 enum { KEY_LISTED = 1, KEY_LIST_HEAD, KEY_OF_FAULT };

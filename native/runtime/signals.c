@@ -1,5 +1,7 @@
 // Fatal signals become findings, whatever handlers and masks the program sets.
 #include "access.h"
+#include "driver.h"
+#include "holders.h"
 #include "wrap.h"
 #include <errno.h>
 
@@ -84,7 +86,8 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
         else if (in_heap(address) && heap_find(address)->fenced) {
             access_describe_heap(address, fault);
             fault->count = 0;
-        }
+        } else
+            borrowed_describe_page_fault(address, fault);
     }
     fault->stack = fault->kind == FAULT_STACK_OVERFLOW ? stack_of_recursion(context) : stack_of_signal(context);
 }
@@ -114,6 +117,7 @@ static bool is_deliberate(int number, const siginfo_t *info) {
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     if (number == SIGSYS && info->si_code == SYS_DISPATCHED) return dispatch_trapped(info, context);
+    if (watch_handles(number, info, context)) return;
     if (number == SIGSEGV || number == SIGBUS) stack_abandon_unwinding();
     if (hand_to_program(number, info, context)) return;
     if (is_deliberate(number, info)) {

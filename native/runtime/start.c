@@ -1,5 +1,6 @@
 // Start-up: finds the lane's channel, then serves jobs, joins the run that executed this program, or just runs.
 #include "heap.h"
+#include "holders.h"
 #include "run.h"
 #include "shadow.h"
 #include "wrap.h"
@@ -106,6 +107,7 @@ __attribute__((constructor)) static void enter_program(int argument_count, char 
     returns_start();
     mappings_start();
     leaks_start();
+    holders_start();
     modules_refresh();
     signals_start();
     exit_start();

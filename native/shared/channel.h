@@ -20,11 +20,12 @@ enum job_mode { MODE_PLAIN, MODE_SWEEP, MODE_REPLAY };
 enum job_flag {
     JOB_PURE = 1, // end at the first impure call; such a job may start from the first point instead of from main
     JOB_ROLLBACK = 2,
-    JOB_SURVEY = 4,          // list the sites
-    JOB_COMPARE_OUTPUT = 8,  // look for silent failures
-    JOB_ONLY_LISTED = 16,    // a persistent failure spares sites that are not among the job's keys
-    JOB_STRICT = 32,         // reachable blocks are reported for each trigger
-    JOB_STOP_AT_FAILURE = 64 // trap for a debugger
+    JOB_SURVEY = 4,           // list the sites
+    JOB_COMPARE_OUTPUT = 8,   // look for silent failures
+    JOB_ONLY_LISTED = 16,     // a persistent failure spares sites that are not among the job's keys
+    JOB_STRICT = 32,          // reachable blocks are reported for each trigger
+    JOB_STOP_AT_FAILURE = 64, // trap for a debugger
+    JOB_BATCH = 128,          // a sweep of a driver's calls: each run tells all its faults, and none is confirmed
 };
 
 enum fence { FENCE_NONE, FENCE_ALIGNED, FENCE_END, FENCE_START };
@@ -38,6 +39,7 @@ struct job {
     uint32_t input_size;
     uint64_t plain_digest, plain_stderr_size, trap_signature;
     uint32_t plan_size, key_count;
+    uint32_t watch, padding; // the word whose stores are followed: see holders.h
     // Then the plan, sorted by site and occurrence; the keys of muted signatures and listed sites; the input.
 };
 
@@ -96,6 +98,12 @@ enum fault_kind {
     FAULT_OUTPUT_DIFFERS,
     FAULT_OWN_MALLOC,
     FAULT_DEBUG_STOP, // `count` is the path of forks to the process that a debugger would stop in
+    FAULT_CONST_WRITE,
+    FAULT_STASH,      // `count` is the global or thread-local word that leads to the holder
+    FAULT_LATE_USE,   // of a borrowed buffer, after its call
+    FAULT_KEPT,       // the store to the watched word
+    FAULT_NOT_CALLED, // a precondition does not hold, or the named function is defined nowhere
+    FAULT_SITE,       // in a batch: `signature` is its key, and `size` its call
 };
 
 enum fault_flag {
@@ -104,7 +112,7 @@ enum fault_flag {
     FAULT_DAMAGE = 4, // guard bytes were found changed, so the stack is not the culprit's
 };
 
-enum region { REGION_UNKNOWN, REGION_HEAP, REGION_STACK, REGION_GLOBAL, REGION_POOL };
+enum region { REGION_UNKNOWN, REGION_HEAP, REGION_STACK, REGION_GLOBAL, REGION_POOL, REGION_BORROWED };
 
 struct fault_event {
     uint64_t signature;
@@ -113,9 +121,10 @@ struct fault_event {
     uint64_t count; // bytes accessed, blocks lost, or the signal
     uint32_t kind, flags, region;
     uint32_t stack, block_stack, free_stack;
-    uint32_t returns; // how many frames of block_stack handed the block on in the return register
-    uint32_t last_failed_stack, plan_index, padding;
-    char name[96]; // of the variable, or the asserted expression
+    uint32_t returns; // how many frames of block_stack handed the block on in the return register; or whose buffer
+    uint32_t last_failed_stack, plan_index;
+    uint32_t holder; // the word that keeps the pointer: see holders.h
+    char name[96];   // of the variable, or the asserted expression
 };
 
 struct sample_event {

@@ -4,10 +4,11 @@ import { build } from './build/build';
 import { isC, isHeader, unique } from './build/files';
 import type { Build } from './build/types';
 import { loadConfig, type Config } from './config/config';
-import type { Finding, Observer, Replay, ReplayOptions, Report, TortureRequest, Trigger } from './model';
+import type { Failure, Finding, Observer, Replay, ReplayOptions, Report, TortureRequest, Trigger } from './model';
 import { requireSupportedPlatform } from './platform';
 import { accepts, applyBaseline, type Baseline } from './report/baseline';
 import { errorReport, verdictOf } from './report/verdict';
+import { skipSentence } from './report/words';
 import { Context } from './torture/context';
 import { torturePrograms } from './torture/programs';
 import { UserError } from './user-error';
@@ -26,11 +27,23 @@ async function runAll(context: Context): Promise<void> {
     tally.notice({ code: 'unconfined', message: 'Runs were not confined, and could change anything that you can.' });
   try {
     await torturePrograms(context, context.build.programs);
-    if (context.build.units.length > 0) throw new UserError('This file is part of no program.');
+    const { units } = context.build;
+    if (units.length > 0) await (await import('./functions/units')).tortureUnits(context, units);
   } catch (error) {
     if (!observer.signal?.aborted) throw error;
     tally.lose('The run was cancelled.');
   }
+}
+
+/** Set if there was no program, and no function that could be called. */
+function nothingTested({ build, tally, observer }: Context): Failure | undefined {
+  if (build.programs.length > 0 || tally.functions.length > 0 || observer.signal?.aborted) return undefined;
+  const cure = 'Write a program with a main that calls them, and torture that.';
+  const message =
+    tally.skipped.length > 0
+      ? `Nothing was tested: every function was skipped, since no valid input can be made up for it. ${cure}`
+      : 'There is nothing to torture: there is no main, and no function is defined. Name a C file that defines one.';
+  return { message, problems: tally.skipped.map((skip) => ({ message: skipSentence(skip), location: skip.location })) };
 }
 
 async function reportOf(context: Context): Promise<Omit<Report, 'timings'>> {
@@ -42,11 +55,13 @@ async function reportOf(context: Context): Promise<Omit<Report, 'timings'>> {
     if (isC(file) || isHeader(file))
       for (const notice of (await sources.get(file)?.annotations())?.notices ?? []) tally.notice(notice);
   const { points, incomplete, plainRuns, denied, notices, functions, skipped } = tally;
+  const error = nothingTested(context);
   return {
     ...{ version: 1, verdict: verdictOf(findings, incomplete), points, findings, incomplete },
     ...{ plainRuns, denied, notices, functions, skipped, programs },
     ...(request.coverage && { coverage: tally.coverage }),
     ...(request.shard && { shard: request.shard }),
+    ...(error && { verdict: 'error', error }),
   };
 }
 
@@ -73,6 +88,7 @@ export async function torture(request: TortureRequest, observer: Observer = {}):
     };
     const context = new Context(request, config, built, { ...observer, onFinding });
     await runAll(context);
+    builtAt += context.tally.driversMs;
     report = { ...(await reportOf(context)), timings: { buildMs: 0, runMs: 0, totalMs: 0 } };
     if (baseline) report = applyBaseline(report, baseline);
   } catch (error) {

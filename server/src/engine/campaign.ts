@@ -24,7 +24,6 @@ export interface CampaignSettings {
   /** Whether the user lets this site fail. Undefined if all may. */
   mayFail?: (site: Site) => boolean;
   goesFirst?: (site: Site) => boolean;
-  input?: Buffer;
 }
 
 export interface CampaignListener {
@@ -85,9 +84,9 @@ export class Campaign {
   }
 
   private plainRuns(): Promise<[JobResult, JobResult]> {
-    const { families, strict, strategy, input } = this.settings;
+    const { families, strict, strategy } = this.settings;
     const pure = strategy !== 'replay';
-    const job: Job = { mode: 'plain', plan: [], families, strict, input, pure, limits: this.limitsAfter(0) };
+    const job: Job = { mode: 'plain', plan: [], families, strict, pure, limits: this.limitsAfter(0) };
     const plain = this.session.lane(0).runWhole({ ...job, survey: true });
     const guardedLane = this.session.lane(1);
     const guarded = guardedLane.runWhole({ ...job, fence: { side: 'aligned' } });

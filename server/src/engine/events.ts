@@ -112,9 +112,10 @@ export class EventDecoder {
     const [signature, size, offset, count] = [fields.wide(), fields.wide(), fields.signedWide(), fields.wide()];
     const [kind, flags, region] = [known(FAULT_KINDS[fields.word()]), fields.word(), known(REGIONS[fields.word()])];
     const [stack, blockStack, freeStack] = [this.stackOf(fields), this.stackOf(fields), this.stackOf(fields)];
-    const [returns, lastFailedStack, planIndex] = [fields.word(), this.stackOf(fields), fields.word(), fields.word()];
+    const [returns, lastFailedStack, planIndex] = [fields.word(), this.stackOf(fields), fields.word()];
     const fault: Fault = {
       ...{ kind, signature, size, offset, count, region, stack, blockStack, freeStack, returns, lastFailedStack },
+      holder: fields.word(),
       isWrite: !!(flags & 1),
       isFatal: !!(flags & 2),
       isDamage: !!(flags & 4),

@@ -1,6 +1,6 @@
 // Some faults are only suspicions, and some name the wrong line. Further runs settle them before anything is shown.
 import type { Session } from './session';
-import type { Fault, Job, Run } from './types';
+import type { Fault, Job, Run, Stack } from './types';
 import { UninitProver } from './uninit';
 
 /** Makes the run again, with changes to its job. */
@@ -8,8 +8,8 @@ export type Rerun = (run: Run, changes?: Partial<Job>) => Promise<Run>;
 
 const COMPLAINT = /error|fail|cannot|can't|could ?n[o']t|unable|warning|memory|alloc|oom|abort|fatal/gi;
 
-const isSuspicion = ({ kind, isDamage }: Fault): boolean =>
-  isDamage || kind === 'unwritten-read' || kind === 'output-differs';
+const isSuspicion = ({ kind, isDamage, holder }: Fault): boolean =>
+  isDamage || holder !== 0 || kind === 'unwritten-read' || kind === 'output-differs';
 const complaintsIn = (text = ''): string[] => text.toLowerCase().match(COMPLAINT) ?? [];
 
 export function isBadAccess({ kind }: Fault): boolean {
@@ -25,6 +25,8 @@ export function jobOf({ job, point }: Run): Job {
 export class Examiner {
   private readonly held: Run[] = [];
   private readonly uninit = new UninitProver();
+  /** By the fault's signature: the store that kept the pointer. */
+  private readonly keepers = new Map<number, Promise<Stack | undefined>>();
 
   /** `emit` gets runs whose faults all hold: an unwritten read that is left does change what the program does. */
   constructor(
@@ -53,10 +55,20 @@ export class Examiner {
       for (const fault of proven.faults) {
         const located = fault.isDamage ? await findCulprit(proven, fault, rerun) : undefined;
         if (located) this.emit(located);
+        else if (fault.holder) faults.push({ ...fault, keptStack: await this.keeperOf(proven, fault, rerun) });
         else if (fault.kind !== 'output-differs' || (await failsSilently(proven, rerun))) faults.push(fault);
       }
       this.emit({ ...proven, faults });
     });
+  }
+
+  private keeperOf(run: Run, { signature, holder }: Fault, rerun: Rerun): Promise<Stack | undefined> {
+    const find = async (): Promise<Stack | undefined> => {
+      const { faults } = await rerun(run, { watch: holder, pure: false });
+      return faults.find((fault) => fault.kind === 'kept' && fault.signature === signature)?.stack;
+    };
+    if (!this.keepers.has(signature)) this.keepers.set(signature, find());
+    return this.keepers.get(signature)!;
   }
 }
 

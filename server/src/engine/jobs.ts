@@ -5,7 +5,7 @@ import { OUTCOMES, type Job, type Outcome, type Point } from './types';
 export const SETUP_BYTES = 1 << 16;
 export const DEFAULT_FILL = 0xcd;
 
-const HEADER_WORDS = 20;
+const HEADER_WORDS = 22;
 const ENTRY_WORDS = 4;
 const MODES = ['plain', 'sweep', 'replay'];
 const FENCES = [undefined, 'aligned', 'end', 'start'];
@@ -21,7 +21,7 @@ export function encodeJob(job: Job): Buffer {
   const words = new Uint32Array(HEADER_WORDS + plan.length * ENTRY_WORDS + keys.length * 2);
   words.set([
     MODES.indexOf(job.mode),
-    bits([job.pure, job.rollback, job.survey, compareWith, job.onlyStacks, job.strict, job.stopAtFailure]),
+    bits([job.pure, job.rollback, job.survey, compareWith, job.onlyStacks, job.strict, job.stopAtFailure, job.batch]),
     bits(FAMILIES.map((family) => job.families.includes(family))),
     job.fill ?? DEFAULT_FILL,
     FENCES.indexOf(fence?.side),
@@ -36,6 +36,7 @@ export function encodeJob(job: Job): Buffer {
     ...wide(job.trapSignature),
     plan.length,
     keys.length,
+    job.watch ?? 0,
   ]);
   let at = HEADER_WORDS;
   for (let index = 0; index < plan.length; index++) {

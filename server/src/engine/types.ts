@@ -81,8 +81,12 @@ export interface Job {
   fence?: { side: 'aligned' | 'end' | 'start'; stack?: Stack };
   /** Let one instruction see another fill. */
   perturb?: { address: CodeAddress; fill: number };
-  /** What the program gets from `ordeal_input`. */
+  /** The calls that a driver is to make. */
   input?: Buffer;
+  /** For a sweep: each entry of the plan is one of those calls. */
+  batch?: boolean;
+  /** Follow the stores to this word. Not for a pure job, which might skip the first ones. */
+  watch?: number;
   /** Stop a debugger at the fault with this signature, or at the first call with a stack of this key. */
   trapSignature?: number;
 }
@@ -108,10 +112,16 @@ export const FAULT_KINDS = [
   'output-differs',
   'own-malloc',
   'debug-stop',
+  'const-write',
+  'stash',
+  'late-use',
+  'kept',
+  'not-called',
+  'site',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
-export const REGIONS = ['unknown', 'heap', 'stack', 'global', 'pool'] as const;
+export const REGIONS = ['unknown', 'heap', 'stack', 'global', 'pool', 'borrowed'] as const;
 
 /** See `struct fault_event`. */
 export interface Fault {
@@ -130,6 +140,9 @@ export interface Fault {
   freeStack?: Stack;
   lastFailedStack?: Stack;
   returns: number;
+  /** The word that keeps the pointer, or 0; and the store to it, once a further run has found that. */
+  holder: number;
+  keptStack?: Stack;
   name: string;
 }
 

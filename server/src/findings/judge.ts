@@ -5,6 +5,7 @@ import type { Fault, FaultKind, Point, Run, Subject } from '../engine/types';
 import type { Kind, Severity, Trigger } from '../model';
 import type { Sources } from '../source/sources';
 import type { Hangs } from './hangs';
+import { Holders } from './holders';
 import type { Places, Spot } from './places';
 import type { DraftStep, Sighting } from './sighting';
 import { describe, lossOf, variableOf } from './wording';
@@ -18,6 +19,8 @@ const MEANINGS: Partial<Record<FaultKind, Meaning>> = {
   'double-free': ['double-free', 'error', 'call'],
   'invalid-free': ['invalid-free', 'error', 'call'],
   'unwritten-read': ['uninit', 'error', 'access'],
+  'const-write': ['const-write', 'error', 'access'],
+  stash: ['stash', 'warning', 'access'],
   'null-deref': ['null-deref', 'error', 'access'],
   signal: ['crash', 'error', 'access'],
   'stack-overflow': ['crash', 'error', 'call'],
@@ -52,6 +55,8 @@ export class Judge {
   constructor(
     private readonly subject: Subject,
     private readonly view: Viewpoint,
+    /** Where a fault goes that has no place of its own. */
+    private readonly home?: Spot,
   ) {}
 
   notePlainRun({ faults }: Run): void {
@@ -74,7 +79,7 @@ export class Judge {
         : [];
     return drafts.map(({ signature, ...draft }) => ({
       ...draft,
-      spots: [draft.spots, failedAt].find((spots) => spots.length > 0) ?? [this.wholeProgram()],
+      spots: [draft.spots, failedAt].find((spots) => spots.length > 0) ?? [this.home ?? this.wholeProgram()],
       steps: [...failed, ...draft.steps].filter(({ spots }) => spots.length > 0),
       trigger,
       scenario: this.subject.scenario.name,
@@ -156,10 +161,18 @@ export class Judge {
     const isFree = fault.kind === 'double-free' || fault.kind === 'invalid-free';
     const steps: DraftStep[] = [
       { role: 'allocated', message: 'The block is allocated here', spots: places.spots(fault.blockStack) },
+      ...this.keeping(fault),
       { role: 'freed', message: 'It is freed here', spots: places.spots(fault.freeStack) },
     ];
     if (fault.freeStack) steps.push({ role: 'used', message: `It is ${isFree ? 'freed again' : 'used'} here`, spots });
     return [...this.declaration(fault, spots), ...steps];
+  }
+
+  private keeping({ holder, keptStack }: Fault): DraftStep[] {
+    if (!keptStack) return [];
+    const variable = new Holders(this.subject.program.executable).variableOf(holder) ?? 'a global';
+    const message = `Its address is kept here in ${variable}, which still holds it after the free`;
+    return [{ role: 'kept', message, spots: this.view.places.spots(keptStack) }];
   }
 
   /** The compiler gives a local's line but not its file, so it is looked for among the frames' files. */

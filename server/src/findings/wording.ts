@@ -50,6 +50,7 @@ function objectOf(fault: Fault): string {
   const { name } = variableOf(fault);
   const sized = size > 0 || region === 'heap' ? ` of ${counted(size, 'byte')}` : '';
   if (region === 'heap') return `a block${sized}`;
+  if (region === 'borrowed') return `the buffer ${name} (${counted(size, 'byte')})`;
   if (region === 'pool') return `a pool block${sized}`;
   if (name) return `the ${region === 'stack' ? 'local' : 'global'} ${name} (${counted(size, 'byte')})`;
   return `${region === 'stack' ? 'an array on the stack' : 'a string literal or constant'}${sized}`;
@@ -62,6 +63,7 @@ function accessOf({ isWrite, count }: Fault): string {
 
 function invalidFreeOf(fault: Fault): string {
   const { region, offset, size } = fault;
+  if (region === 'borrowed') return `The buffer ${fault.name}, which is the caller's, is freed or reallocated`;
   if (region === 'stack') return 'An address on the stack is freed';
   if (region === 'unknown' || region === 'global') return 'A pointer that no allocation returned is freed';
   const side = offset < 0 ? 'before' : offset < size ? 'into' : 'from the start of';
@@ -88,6 +90,8 @@ export function describe(fault: Fault): string {
       return invalidFreeOf(fault);
     case 'unwritten-read':
       return `What the program does depends on never-written bytes at offset ${offset} of ${objectOf(fault)}`;
+    case 'const-write':
+      return `${objectOf(fault).replace('t', 'T')} is written to, though it was passed as const`;
     case 'null-deref':
       return `A NULL pointer is ${fault.isWrite ? 'written' : 'read'} through`;
     case 'stack-overflow':

@@ -3,7 +3,7 @@ import type { Plan } from './planning/plan';
 import { conditionsOf } from './reading/subjects';
 
 // The driver follows the user's text, so it includes no header, and is valid from C89 on.
-// native/runtime/calls.h is the other side of these declarations.
+// native/runtime/driver.c is the other side of these declarations.
 const PRELUDE = `
 union ordeal_value { long ordeal_integer; double ordeal_real; void *ordeal_pointer; };
 struct ordeal_function {
@@ -70,7 +70,7 @@ export function writeDriver(plans: Plan[]): string {
     PRELUDE,
     ...plans.map(callFunction),
     ...plans.flatMap((plan, index) => (hasPrecondition(plan) ? acceptsFunction(plan, index) : [])),
-    `static const struct ordeal_function ordeal_functions[] = {\n${table.join('')}};\n`,
+    `static const struct ordeal_function ordeal_functions[] = {\n${table.join('')}  { 0, 0 }\n};\n`,
     'int main(void) { return ordeal_drive(ordeal_functions); }\n',
   ].join('\n');
 }

@@ -38,7 +38,7 @@ function accessAt(token: Node): Node | undefined {
   if (!parent) return undefined;
   if (!token.isNamed && (parent.type === 'assignment_expression' || parent.type === 'update_expression')) {
     const target = parent.firstNamedChild && withoutParentheses(parent.firstNamedChild);
-    return target && isAccess(target) ? target : undefined;
+    return target && isAccess(target) ? target : parent;
   }
   if (isAccess(parent) && (!token.isNamed || token.type === 'field_identifier')) return parent;
   const starting = ancestorsOf(token).filter(({ startIndex }) => startIndex === token.startIndex);

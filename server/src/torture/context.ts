@@ -9,7 +9,7 @@ import { Session, type SessionOptions } from '../engine/session';
 import type { Site, Subject } from '../engine/types';
 import { Collector } from '../findings/collector';
 import { Hangs } from '../findings/hangs';
-import type { Viewpoint } from '../findings/judge';
+import { callName, type Viewpoint } from '../findings/judge';
 import { Places } from '../findings/places';
 import { FAMILIES, type Observer, type TortureRequest } from '../model';
 import { Sources } from '../source/sources';
@@ -75,6 +75,15 @@ export class Context implements Viewpoint {
       },
       ...options,
     });
+  }
+
+  /** Notes how many of the site's points were tried. */
+  count(site: Site, tried: number): void {
+    this.tally.points.tried += tried;
+    const [frame] = this.request.coverage ? this.places.frames(site.stack) : [];
+    if (!frame) return;
+    const location = { file: frame.file, line: frame.line, column: frame.column };
+    this.tally.cover({ call: callName({ site }, this), location, points: site.count, tried });
   }
 
   private siteFilter(): ((site: Site) => boolean) | undefined {

@@ -57,7 +57,7 @@ class ScenarioTorture {
   /** Returns how much of the budget it used. */
   async run(budgetMs: number): Promise<number> {
     const { context } = this;
-    const { tally, observer, request } = context;
+    const { tally, observer } = context;
     const session = context.openSession(this.subject);
     const campaign = new Campaign(
       session,
@@ -86,9 +86,8 @@ class ScenarioTorture {
       return campaign.spentMs;
     } finally {
       clearInterval(timer);
-      tally.points.tried += tried();
+      for (const site of campaign.sites) context.count(site, campaign.triedAt(site));
       await session.close();
-      if (request.coverage) this.noteCoverage(campaign);
     }
   }
 
@@ -126,21 +125,6 @@ class ScenarioTorture {
     this.context.tally.lose(
       `${point ? `A run of ${this.title} ${failing}` : `The plain run of ${this.title}`} gave no verdict: ${cause}.`,
     );
-  }
-
-  private noteCoverage(campaign: Campaign): void {
-    const { places, tally } = this.context;
-    for (const site of campaign.sites) {
-      const [frame] = places.frames(site.stack);
-      if (!frame) continue;
-      const location = { file: frame.file, line: frame.line, column: frame.column };
-      tally.cover({
-        call: callName({ site }, this.context),
-        location,
-        points: site.count,
-        tried: campaign.triedAt(site),
-      });
-    }
   }
 }
 

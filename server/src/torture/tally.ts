@@ -9,6 +9,8 @@ export class Tally {
   readonly functions: Report['functions'] = [];
   readonly skipped: Report['skipped'] = [];
   incomplete = false;
+  /** Building that could only be done once the functions were known. */
+  driversMs = 0;
   readonly #notices = new Map<string, Notice>();
   readonly #denied = new Map<string, Denial>();
   readonly #coverage = new Map<string, CallCoverage>();

@@ -7,6 +7,9 @@ import { scalarRole } from './scalars';
 import { isStream, rangeOf, targetOf } from './types';
 
 const LARGEST_OFFSET = 17;
+/** As in native/runtime/driver.h. */
+const MAX_ARGUMENTS = 16;
+const LARGEST_BUFFER_BYTES = 1 << 20;
 const POOL_CONTRACTS = ['allocates', 'releases', 'resets'];
 
 class Planner {
@@ -25,10 +28,17 @@ class Planner {
     const { subject, dimensions, roles } = this;
     for (const [pointer, pair] of this.pairs) this.planMeasured(pointer, pair);
     for (const parameter of subject.parameters) if (!roles.has(parameter)) this.planUnmeasured(parameter);
+    for (const [parameter, role] of roles) if (role.kind === 'buffer') this.limitSize(parameter, role);
     const buffers = [...roles.values()].filter(
       (role): role is BufferRole => role.kind === 'buffer' && role.dimensions.length > 0 && role.capacity !== 'roomy',
     );
     return subject.parameters.map((each) => roles.get(each) ?? scalarRole(each, { subject, dimensions, buffers }));
+  }
+
+  private limitSize({ name }: Parameter, { element, fixed, dimensions }: BufferRole): void {
+    const most = Math.floor(LARGEST_BUFFER_BYTES / element.size);
+    if (fixed > most) throw new CannotCall(`${name} points to more than 1 MiB`);
+    for (const index of dimensions) this.dimensions[index]!.max = Math.min(this.dimensions[index]!.max, most);
   }
 
   private sharersOf(pointer: Parameter, { length }: Pair): Parameter[] {
@@ -86,6 +96,7 @@ class Planner {
 export function planCalls(subject: Subject): Plan {
   const { signature, contracts } = subject;
   if (signature.isVariadic) throw new CannotCall('it takes a variable number of arguments');
+  if (signature.parameters.length > MAX_ARGUMENTS) throw new CannotCall(`it has more than ${MAX_ARGUMENTS} parameters`);
   if (signature.neverReturns) throw new CannotCall('it never returns');
   if (contracts.some(({ contract }) => POOL_CONTRACTS.includes(contract.kind))) {
     throw new CannotCall('it is part of a sub-allocator, which is checked through the functions that use it');

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { withoutParentheses } from '../../source/expressions';
 import { field, isField, operatorOf } from './bodies';
 import { integerValue } from './literals';
 import { loopsAround, otherOperand, type PointerFact, type Trace } from './usage';
@@ -59,6 +60,7 @@ function noteSubscript(trace: Trace, subscript: Node): void {
   const constant = integerValue(index);
   if (constant !== undefined) usage.reach = Math.max(usage.reach, constant + 1);
   else usage.pointer.add('walked');
+  if (/^-\s*\d+$/.test(index)) usage.pointer.add('stepped-back');
   // A table or a key is not as long as the loop that looks things up in it.
   if (constant === undefined && !/[%&[]|^\*/.test(index)) noteSites(trace, subscript);
   noteAccess(trace, subscript, `[${index}]`);
@@ -78,6 +80,9 @@ function noteArithmetic(trace: Trace, node: Node, binary: Node): void {
     trace.usage.pointer.add('ordered');
   } else if (operator === '+' || (operator === '-' && isField(binary, 'left', node))) {
     trace.usage.pointer.add('walked');
+    const isConstant = other.type === 'sizeof_expression' || /^[A-Z\d_]+$/.test(other.text);
+    if (operator === '-' && isConstant && trace.isOwnValue(withoutParentheses(node)))
+      trace.usage.pointer.add('stepped-back');
     noteSites(trace, binary);
     trace.climb(binary, pointerStep);
   }

@@ -3,6 +3,7 @@ import { DebugInfo } from '../../binary/dwarf/debug-info';
 import type { Entry } from '../../binary/dwarf/entry';
 import { typeOf, type CType } from '../../binary/dwarf/types';
 import { readElf } from '../../binary/elf';
+import { holdsPointers } from '../planning/types';
 
 export interface Signature {
   name: string;
@@ -17,7 +18,7 @@ export interface Signature {
 export interface Compiled {
   signatures: Signature[];
   /** Variables that can change, and whether each is an array. Whatever the file only declares counts as one. */
-  variables: Map<string, { isArray: boolean }>;
+  variables: Map<string, { isArray: boolean; holdsPointers: boolean }>;
 }
 
 const STANDARD_STREAMS = ['stdin', 'stdout', 'stderr'];
@@ -44,11 +45,12 @@ export function readCompiled(object: string): Compiled {
   );
   const variables: Compiled['variables'] = new Map();
   // Clang describes no variable that is only declared.
-  for (const { name, state } of elf?.symbols ?? []) if (state === 'undefined') variables.set(name, { isArray: false });
+  for (const { name, state } of elf?.symbols ?? [])
+    if (state === 'undefined') variables.set(name, { isArray: false, holdsPointers: true });
   for (const entry of entries) {
     const type = typeOf(entry);
     if (entry.tag === TAG.subprogram || isConstant(type)) variables.delete(entry.name ?? '');
-    else variables.set(entry.name ?? '', { isArray: type.kind === 'array' });
+    else variables.set(entry.name ?? '', { isArray: type.kind === 'array', holdsPointers: holdsPointers(type) });
   }
   for (const name of STANDARD_STREAMS) variables.delete(name);
   const definitions = entries.filter(

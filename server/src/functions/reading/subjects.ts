@@ -30,6 +30,8 @@ export interface Subject {
   hasState: boolean;
   /** A global that it uses and that another function may have to set first. */
   dependsOn?: string;
+  /** A global that it uses and that holds pointers, which are NULL until then. */
+  pointsThrough?: string;
 }
 
 export interface Skipped {
@@ -80,6 +82,7 @@ function readSubject(
     hasState:
       globals.length > 0 || reachable.some((each) => each.body.descendantsOfType('storage_class_specifier').length > 0),
     dependsOn: globals.find((name) => !compiled.variables.get(name)?.isArray),
+    pointsThrough: globals.find((name) => compiled.variables.get(name)?.holdsPointers),
   };
 }
 

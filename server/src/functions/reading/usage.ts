@@ -17,6 +17,8 @@ export type PointerFact =
   /** Cast to a pointer to something wider than a byte. */
   | 'widened'
   | 'member'
+  /** Subscripted by, or lessened by, a constant that leads to before where it points. */
+  | 'stepped-back'
   /** Put in a struct or an array, from where anything may be done with it. */
   | 'stored'
   | 'handed-on'

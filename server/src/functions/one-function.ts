@@ -1,0 +1,103 @@
+// Everything that is done to one function: calls with each input, and then with each call inside it failing.
+import { counted } from '../report/words';
+import type { Result } from './caller';
+import { isOwnWord, UNMET, whyInvalid, whyMisread } from './excuses';
+import { FailingCalls } from './failing-calls';
+import { generateInputs } from './inputs/generate';
+import { PlainCalls } from './plain-calls';
+import { CannotCall } from './planning/plan';
+import { Reporter } from './reporter';
+import { passes, type Symptom } from './symptoms';
+import { suspectMs, type Workplace } from './workplace';
+
+const DEFAULT_SEED = 1;
+
+export class FunctionTorture {
+  /** How long the runs that are not essential took. */
+  spentMs = 0;
+  private readonly reporter: Reporter;
+
+  constructor(
+    private readonly place: Workplace,
+    private readonly budgetMs: number,
+  ) {
+    this.reporter = new Reporter(place);
+  }
+
+  /** Returns the number of valid inputs. Throws CannotCall if the calls show that there are none. */
+  async run(): Promise<number> {
+    const { callee, context, symptoms } = this.place;
+    const { essential, further } = generateInputs(callee, context.request.seed ?? DEFAULT_SEED);
+    const calls = new PlainCalls(this.place, this.reporter);
+    await calls.make(essential);
+    // Every shard has to come to the same points.
+    if (context.settings.shard && context.settings.budgetMs > 0) await calls.make(further);
+    else await this.withinBudget((deadline) => calls.make(further, deadline));
+    const results = this.validAmong(calls.results);
+    const found = symptoms.among(results);
+    await this.requireUnderstood(found, results);
+    for (const symptom of found) await this.reporter.report(symptom, results);
+    await this.failCalls(results.filter(passes), found);
+    return results.length;
+  }
+
+  private async withinBudget(work: (deadline: number) => Promise<void>): Promise<void> {
+    const start = performance.now();
+    await work(start + this.budgetMs - this.spentMs);
+    this.spentMs += performance.now() - start;
+  }
+
+  private validAmong(results: Result[]): Result[] {
+    const { tally, places } = this.place.context;
+    const { name, location } = this.place.callee.subject.function;
+    const lost = results.find((result) => result.lost);
+    if (lost) tally.lose(`${this.reporter.describe(lost.trial)} gave no verdict: ${lost.lost}.`);
+    const reasons = results.map((result) => whyInvalid(result, places));
+    const valid = results.filter((result, index) => !reasons[index] && !result.lost);
+    const others = reasons.filter((reason) => reason !== undefined && !isOwnWord(reason));
+    if (valid.length === 0) throw new CannotCall(others[0] ?? reasons.find(Boolean) ?? lost?.lost ?? UNMET);
+    if (others[0]) {
+      const message = `${counted(others.length, 'input')} of ${name} could not be judged: ${others[0]}.`;
+      tally.notice({ code: 'blind-spot', message, location });
+    }
+    return valid;
+  }
+
+  private async requireUnderstood(found: Symptom[], results: Result[]): Promise<void> {
+    const { caller, callee, context } = this.place;
+    for (const symptom of found) {
+      const reason = await whyMisread(callee, symptom, {
+        results,
+        places: context.places,
+        make: async (trial) => (await caller.screen([trial], { limitMs: suspectMs(this.place) }))[0],
+      });
+      if (reason) throw new CannotCall(reason);
+    }
+  }
+
+  private async failCalls(plain: Result[], known: Symptom[]): Promise<void> {
+    const { context, symptoms } = this.place;
+    const calls = new FailingCalls(this.place, this.reporter, plain);
+    context.tally.points.total += calls.total;
+    try {
+      await calls.makeEssential();
+      await this.withinBudget((deadline) => calls.makeFurther(deadline));
+    } finally {
+      const { tried } = calls;
+      for (const site of calls.sites) context.count(site, tried.get(site) ?? 0);
+    }
+    // Each call that leads to a symptom is one of its triggers. One that is enough when it fails once comes first.
+    const byTrigger = new Map<number, Result[]>();
+    for (const result of calls.results.filter(({ faults }) => faults.length > 0)) {
+      const { key } = result.trial.point!.site;
+      if (!byTrigger.get(key)?.push(result)) byTrigger.set(key, [result]);
+    }
+    for (const results of byTrigger.values()) {
+      for (const symptom of symptoms.among(results)) {
+        if (known.some(({ key }) => key === symptom.key) && symptom.fault.kind !== 'unwritten-read') continue;
+        const once = symptom.results.filter(({ trial }) => !trial.point?.persistent);
+        await this.reporter.report(once.length > 0 ? { ...symptom, results: once } : symptom, results);
+      }
+    }
+  }
+}

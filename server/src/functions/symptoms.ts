@@ -1,0 +1,69 @@
+// Sorts what many calls showed into the few things that are wrong.
+import { isBadAccess } from '../engine/examiner';
+import type { Fault, FaultKind } from '../engine/types';
+import type { Holders } from '../findings/holders';
+import type { Places } from '../findings/places';
+import type { Result } from './caller';
+import { bytesOf, type Trial } from './encode';
+
+/** A function may well keep blocks and descriptors for its next call, or hand them to its caller. */
+const HARMLESS: FaultKind[] = ['unfreed', 'fd-left-open', 'fd-closed', 'own-malloc', 'not-called', 'kept'];
+/** A call with only these has done its work. */
+const MILD: FaultKind[] = ['leak', 'stash', 'unwritten-read'];
+
+export interface Symptom {
+  key: string;
+  /** As the first of the results has it. */
+  fault: Fault;
+  /** Those that show it, with the smallest input first. */
+  results: Result[];
+}
+
+export const weightOf = ({ input }: Trial): number => input.sizes.reduce((sum, size) => sum + size, bytesOf(input));
+
+/** The faults that count. Once a run has left a buffer on one side, where else it goes there is the same bug. */
+export function faultsOf({ faults }: Pick<Result, 'faults'>): Fault[] {
+  const isSameExit = (a: Fault, b: Fault): boolean =>
+    a.region === 'borrowed' && b.region === a.region && isBadAccess(a) && a.kind === b.kind && a.returns === b.returns;
+  return faults.filter(
+    (fault, index) =>
+      !HARMLESS.includes(fault.kind) && !faults.slice(0, index).some((earlier) => isSameExit(earlier, fault)),
+  );
+}
+
+export const passes = (result: Result): boolean =>
+  !result.stop && faultsOf(result).every(({ kind }) => MILD.includes(kind));
+
+export class Symptoms {
+  constructor(
+    private readonly places: Places,
+    private readonly holders: Holders,
+  ) {}
+
+  /** The same for every layout and size that shows one bug. */
+  keyOf(fault: Fault): string {
+    const { kind, region, returns, stack, blockStack, count } = fault;
+    if (kind === 'stash') return `stash ${returns} ${this.holders.variableOf(count)} ${blockStack?.key}`;
+    const isAboutOrigin = kind === 'leak' || fault.isDamage;
+    const [spot] = isAboutOrigin ? this.places.holderSpots(blockStack, returns) : this.places.spots(stack);
+    return `${kind} ${region === 'borrowed' && returns} ${spot?.frame.line} ${spot?.frame.file}`;
+  }
+
+  shows(result: Result | undefined, key: string): boolean {
+    return result !== undefined && faultsOf(result).some((fault) => this.keyOf(fault) === key);
+  }
+
+  among(results: Result[]): Symptom[] {
+    const byKey = new Map<string, Symptom>();
+    const faulty = results.filter(({ faults }) => faults.length > 0);
+    for (const result of faulty.sort((a, b) => weightOf(a.trial) - weightOf(b.trial))) {
+      for (const fault of faultsOf(result)) {
+        const key = this.keyOf(fault);
+        const symptom = byKey.get(key) ?? { key, fault, results: [] };
+        if (symptom.results.at(-1) !== result) symptom.results.push(result);
+        byKey.set(key, symptom);
+      }
+    }
+    return [...byKey.values()];
+  }
+}
