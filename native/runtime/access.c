@@ -51,28 +51,12 @@ void access_check_guards(const struct block *block, struct frame *caller) {
     report_fatal(&fault, caller, SIGABRT);
 }
 
-static uintptr_t first_poisoned(uintptr_t start, size_t size) {
-    for (uintptr_t at = start; (at = shadow_first_marked(at, start + size - at)); at = round_up(at + 1, GRANULE)) {
-        if (*shadow_of(at) == SHADOW_USER_POISON) return at;
-        if (round_up(at + 1, GRANULE) >= start + size) break;
-    }
-    return 0;
-}
-
-static bool describe_poison(uintptr_t address, struct fault_event *fault) {
-    if (!address) return false;
-    fault->kind = FAULT_USE_AFTER_FREE;
-    fault->region = REGION_POOL;
-    return true;
-}
-
 static bool judge_heap(uintptr_t start, size_t size, enum access access, struct frame *caller,
                        struct fault_event *fault) {
     const struct block *block = heap_find_live(start);
     size_t inside = block ? smaller(size, block_end(block) - start) : 0;
     if (inside) {
-        if (UNLIKELY(has_user_poison) && describe_poison(first_poisoned(start, inside), fault)) return true;
-        if (access == ACCESS_READ) unwritten_read(block, start, inside, caller);
+        if (access == ACCESS_READ) unwritten_read(&TRACKED(block), start, inside, caller);
         if (access == ACCESS_WRITE) unwritten_write(block, start, inside);
     }
     if (LIKELY(inside == size)) return false;
@@ -80,21 +64,27 @@ static bool judge_heap(uintptr_t start, size_t size, enum access access, struct 
     return true;
 }
 
+uintptr_t first_outside_variables(uintptr_t start, size_t size) {
+    uintptr_t end = start + smaller(size, address_limit), at = start;
+    for (; at < end && (at = shadow_first_marked(at, end - at)); at = round_up(at + 1, GRANULE))
+        if (*shadow_of(at) != SHADOW_POOL && !is_poison(*shadow_of(at))) return at;
+    return 0;
+}
+
 static bool judge_variable(uintptr_t start, size_t size, struct fault_event *fault) {
     if (within(borrowed_area, start)) return borrowed_describe(start, size, fault);
-    uintptr_t marked = shadow_first_marked(start, size);
-    if (!marked) return false;
-    uintptr_t redzone = *shadow_of(marked) < GRANULE ? round_up(marked, GRANULE) : marked;
-    if (*shadow_of(redzone) == SHADOW_USER_POISON) return describe_poison(marked, fault);
-    return variable_describe(marked, fault);
+    uintptr_t marked = first_outside_variables(start, size);
+    return marked && variable_describe(marked, fault);
 }
 
 void access_judge(uintptr_t start, size_t size, enum access access, struct frame *caller) {
     if (UNLIKELY(job.perturb_module)) unwritten_end_perturbation();
     struct fault_event fault;
     fill_bytes(&fault, 0, sizeof fault);
-    bool is_bad =
-        in_heap(start) ? judge_heap(start, size, access, caller, &fault) : judge_variable(start, size, &fault);
+    bool is_bad = UNLIKELY(has_pools) && (pool_judge(start, size, access, caller, &fault) ||
+                                          (has_user_poison && poison_judge(start, size, &fault)));
+    if (!is_bad)
+        is_bad = in_heap(start) ? judge_heap(start, size, access, caller, &fault) : judge_variable(start, size, &fault);
     if (LIKELY(!is_bad) || !engaged) return;
     fault.count = size;
     fault.stack = stack_of(caller);
@@ -107,9 +97,9 @@ size_t check_bounded_string(const char *text, size_t limit, struct frame *caller
     size_t length = LIBC(strnlen)(text, limit);
     if (UNLIKELY(job.perturb_module) && is_user_call(caller)) {
         // Another fill may end the string elsewhere.
-        const struct block *block = heap_find_live((uintptr_t)text);
+        struct tracked block;
         unwritten_end_perturbation();
-        if (block) unwritten_read(block, (uintptr_t)text, smaller(length, block_end(block) - (uintptr_t)text), caller);
+        if (unwritten_find((uintptr_t)text, &block)) unwritten_read(&block, (uintptr_t)text, length, caller);
         length = LIBC(strnlen)(text, limit);
     }
     check_range(text, smaller(length + 1, limit), ACCESS_READ, caller);
@@ -120,9 +110,7 @@ size_t check_bounded_string(const char *text, size_t limit, struct frame *caller
 // read.
 void check_copy(void *to, const void *from, size_t size, struct frame *caller) {
     if (!is_user_call(caller)) return;
-    const struct block *source = shadow_first_marked((uintptr_t)from, size) ? heap_find_live((uintptr_t)from) : NULL;
-    bool stays_unwritten = source && in_heap((uintptr_t)to) &&
-                           unwritten_among(source, (uintptr_t)from, smaller(size, block_end(source) - (uintptr_t)from));
+    bool stays_unwritten = shadow_first_marked((uintptr_t)from, size) && unwritten_copy((uintptr_t)to, (uintptr_t)from, size);
     check_range(to, size, stays_unwritten ? ACCESS_OVERWRITE : ACCESS_WRITE, caller);
     check_range(from, size, stays_unwritten ? ACCESS_PASS_ON : ACCESS_READ, caller);
 }

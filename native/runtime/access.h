@@ -30,16 +30,38 @@ ALWAYS_INLINE size_t check_string(const char *text, struct frame *caller) {
 }
 void check_copy(void *to, const void *from, size_t size, struct frame *caller);
 
-// compiler_calls.c
-extern bool has_user_poison;
+// The first address in the range that lies in a redzone of a local or a global, or 0.
+uintptr_t first_outside_variables(uintptr_t start, size_t size);
+
+// A live block of the heap or of a pool.
+struct tracked {
+    uintptr_t start;
+    size_t size;
+    uint32_t stack;
+    const uint8_t *pool_bits; // see `struct pool_block`
+};
+#define TRACKED(block) ((struct tracked){(block)->start, (block)->size, (block)->stack, NULL})
+
+// pool_*.c and poison.c
+extern bool has_pools, has_user_poison;
+bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *caller, struct fault_event *fault);
+bool poison_judge(uintptr_t start, size_t size, struct fault_event *fault);
+// False unless the address lies in a pool block that may have unwritten bytes.
+bool pool_tracked(uintptr_t address, struct tracked *tracked);
+// The memory has gone back to the heap or the kernel.
+void pools_forget(uintptr_t start, size_t size);
+void pools_lock(void);
+void pools_unlock(void);
 
 // variables.c: false if the mark is stale, or on memory that is not known to be a stack.
 bool variable_describe(uintptr_t address, struct fault_event *fault);
 
-// unwritten.c: the range lies within the live block.
+// unwritten.c: the range starts within the live block.
 void unwritten_write(const struct block *block, uintptr_t start, size_t size);
-void unwritten_read(const struct block *block, uintptr_t start, size_t size, struct frame *caller);
-bool unwritten_among(const struct block *block, uintptr_t start, size_t size);
+void unwritten_read(const struct tracked *block, uintptr_t start, size_t size, struct frame *caller);
+bool unwritten_find(uintptr_t address, struct tracked *block);
+// Says whether the copy has unwritten bytes that stay in sight.
+bool unwritten_copy(uintptr_t to, uintptr_t from, size_t size);
 void unwritten_inherit(const struct block *to, const struct block *from);
 void unwritten_end_perturbation(void);
 void unwritten_tell_recent(void);

@@ -4,14 +4,12 @@
 
 enum { ALLOCA_REDZONE = 32 };
 
-bool has_user_poison;
-
 // The first write to fresh memory comes here, so the usual case must be short: it extends a granule's written prefix.
 ALWAYS_INLINE bool is_first_write(uintptr_t address, size_t size) {
     uint8_t *shadow = shadow_of(address);
     size_t offset = address % GRANULE, end = offset + size;
     if (end > GRANULE || job.perturb_module) return false;
-    bool follows_prefix = offset ? *shadow == offset && in_heap(address) && !has_user_poison &&
+    bool follows_prefix = offset ? *shadow == offset && in_heap(address) &&
                                        *(uint8_t *)(address + size - 1) == heap_settings.fill && heap_settings.fill
                                  : *shadow == SHADOW_UNWRITTEN;
     if (follows_prefix) *shadow = end % GRANULE;
@@ -81,30 +79,6 @@ JUMP(__longjmp_chk)
 // The order of C++ initialisers is not checked.
 WRAP(void, __asan_before_dynamic_init, (const char *module)) { (void)module; }
 WRAP(void, __asan_after_dynamic_init, (void)) {}
-
-// Only whole granules can be poisoned, and a granule's leading bytes allowed.
-WRAP(void, __asan_poison_memory_region, (uintptr_t start, size_t size)) {
-    uintptr_t first = round_up(start, GRANULE), end = round_down(start + size, GRANULE);
-    has_user_poison = true;
-    if (first < end) shadow_fill(first, end - first, SHADOW_USER_POISON);
-}
-
-WRAP(void, __asan_unpoison_memory_region, (uintptr_t start, size_t size)) {
-    for (uintptr_t granule = round_down(start, GRANULE); granule < start + size; granule += GRANULE)
-        if (*shadow_of(granule) == SHADOW_USER_POISON) *shadow_of(granule) = 0;
-}
-
-WRAP(int, __asan_address_is_poisoned, (uintptr_t address)) {
-    if (*shadow_of(address) == SHADOW_USER_POISON) return true;
-    return in_heap(address) ? !heap_find_live(address) || !heap_find_live(address + 1)
-                            : shadow_first_marked(address, 1) != 0;
-}
-
-WRAP(uintptr_t, __asan_region_is_poisoned, (uintptr_t start, size_t size)) {
-    for (uintptr_t address = start; address < start + size; address++)
-        if (wrap___asan_address_is_poisoned(address)) return address;
-    return 0;
-}
 
 WRAP(void, __lsan_ignore_object, (const void *memory)) {
     struct block *block = heap_find_live((uintptr_t)memory);

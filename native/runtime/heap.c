@@ -1,7 +1,5 @@
 // Lays blocks out in their slots, and holds freed ones back in a quarantine.
-#include "heap.h"
-#include "run.h"
-#include "shadow.h"
+#include "access.h"
 #include <sys/mman.h>
 
 // Beyond this, a block's shadow stays 0 whatever its state, so that huge blocks cost only what the program touches.
@@ -206,6 +204,7 @@ static void protect_freed(const struct block *block) {
 }
 
 bool heap_release(struct block *block, uint32_t stack) {
+    if (UNLIKELY(has_pools)) pools_forget(block->start, block->size);
     heap_lock();
     bool was_live = block->state == BLOCK_LIVE;
     if (LIKELY(was_live)) {

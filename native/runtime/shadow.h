@@ -15,14 +15,21 @@ enum { GRANULE = 8 };
 enum shadow_mark {
     SHADOW_ALLOCA_LEFT = 0xca,
     SHADOW_ALLOCA_RIGHT = 0xcb,
+    SHADOW_POISONED_TAIL = 0xd0, // plus 1 to 7: the program has poisoned all but that many leading bytes
     SHADOW_UNWRITTEN = 0xe0, // all 8 bytes belong to a live block
+    SHADOW_POOL = 0xe1, // ask the pools
     SHADOW_STACK_LEFT = 0xf1,
     SHADOW_STACK_MIDDLE = 0xf2,
     SHADOW_STACK_RIGHT = 0xf3,
+    SHADOW_POOL_ANCHOR = 0xf4, // a stack redzone that follows a pool
     SHADOW_USER_POISON = 0xf7,
     SHADOW_GLOBAL = 0xf9,
     SHADOW_HEAP = 0xfa, // ask the heap
 };
+
+ALWAYS_INLINE bool is_poison(uint8_t mark) {
+    return mark == SHADOW_USER_POISON || (mark > SHADOW_POISONED_TAIL && mark < SHADOW_POISONED_TAIL + GRANULE);
+}
 
 extern uintptr_t address_limit;
 #define SHADOW_RANGE ((struct range){SHADOW_OFFSET, SHADOW_OFFSET + address_limit / GRANULE})

@@ -61,11 +61,17 @@ static void enrol(struct range stack, const uint64_t *cookie_address) {
 static void before_fork(void) {
     child_lineage = lineage_of_next_child();
     debug_count_fork();
+    pools_lock();
     heap_lock();
 }
 
-static void in_forked_child(void) {
+static void after_fork(void) {
     heap_unlock();
+    pools_unlock();
+}
+
+static void in_forked_child(void) {
+    after_fork();
     lineage_begin(child_lineage);
     debug_enter_child();
     heap.allocations = heap.frees = heap.bytes = calls_made = 0;
@@ -80,7 +86,7 @@ void threads_start(char **arguments) {
     main_arguments = (uintptr_t)arguments;
     zone_open(&threads, MAX_THREADS * sizeof(struct thread));
     enrol((struct range){top - smaller(limit.rlim_cur, LARGEST_MAIN_STACK), top}, NULL);
-    pthread_atfork(before_fork, heap_unlock, in_forked_child);
+    pthread_atfork(before_fork, after_fork, in_forked_child);
 }
 
 static struct range own_stack(void) {

@@ -24,8 +24,8 @@ static unsigned written_prefix(uintptr_t granule) {
     return mark && mark < GRANULE ? mark : GRANULE;
 }
 
-static unsigned extend_prefix(const struct block *block, uintptr_t granule, unsigned prefix, unsigned written) {
-    unsigned limit = (unsigned)smaller(GRANULE, block_end(block) - granule);
+static unsigned extend_prefix(uintptr_t block_end, uintptr_t granule, unsigned prefix, unsigned written) {
+    unsigned limit = (unsigned)smaller(GRANULE, block_end - granule);
     while (written < limit && !holds_fill(granule + written)) written++;
     if (written > prefix) *shadow_of(granule) = written % GRANULE;
     return written;
@@ -36,39 +36,64 @@ void unwritten_write(const struct block *block, uintptr_t start, size_t size) {
     for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
         unsigned prefix = written_prefix(granule);
         if (prefix == GRANULE) continue;
-        if (granule + prefix < start) prefix = extend_prefix(block, granule, prefix, prefix);
+        if (granule + prefix < start) prefix = extend_prefix(block_end(block), granule, prefix, prefix);
         if (granule + prefix >= start && end > granule + prefix)
-            extend_prefix(block, granule, prefix, (unsigned)smaller(GRANULE, end - granule));
+            extend_prefix(block_end(block), granule, prefix, (unsigned)smaller(GRANULE, end - granule));
     }
 }
 
-static uintptr_t next_unwritten(const struct block *block, uintptr_t start, uintptr_t end) {
-    end = smaller(end, block->start + FILLED_BYTES);
+static uintptr_t next_in_heap(const struct tracked *block, uintptr_t start, uintptr_t end) {
     for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
         unsigned prefix = written_prefix(granule);
-        if (prefix < GRANULE) prefix = extend_prefix(block, granule, prefix, prefix);
+        if (prefix < GRANULE) prefix = extend_prefix(block->start + block->size, granule, prefix, prefix);
         for (uintptr_t at = larger(start, granule + prefix); at < smaller(end, granule + GRANULE); at++)
             if (holds_fill(at)) return at;
     }
     return 0;
 }
 
-bool unwritten_among(const struct block *block, uintptr_t start, size_t size) {
-    return next_unwritten(block, start, start + size);
+// Pool blocks are filled only in the runs that examine a suspicion.
+static bool is_filled(const struct tracked *block) { return !block->pool_bits || job.flags & JOB_DIRTY_POOLS; }
+
+static uintptr_t next_in_pool(const struct tracked *block, uintptr_t start, uintptr_t end) {
+    for (uintptr_t at = start; at < end; at++) {
+        unsigned bits = block->pool_bits[at / GRANULE - block->start / GRANULE] >> at % GRANULE;
+        if (bits & 1 && (!is_filled(block) || holds_fill(at))) return at;
+        if (!bits) at |= GRANULE - 1;
+    }
+    return 0;
 }
 
-static void perturb(const struct block *block, uintptr_t first, uintptr_t end) {
+static uintptr_t next_unwritten(const struct tracked *block, uintptr_t start, size_t size) {
+    uintptr_t end = smaller(start + smaller(size, FILLED_BYTES), block->start + smaller(block->size, FILLED_BYTES));
+    return !block->stack ? 0 : (block->pool_bits ? next_in_pool : next_in_heap)(block, start, end);
+}
+
+bool unwritten_find(uintptr_t address, struct tracked *block) {
+    if (UNLIKELY(has_pools) && pool_tracked(address, block)) return true;
+    const struct block *found = heap_find_live(address);
+    if (found) *block = TRACKED(found);
+    return found;
+}
+
+bool unwritten_copy(uintptr_t to, uintptr_t from, size_t size) {
+    struct tracked source, target;
+    if (!unwritten_find(from, &source) || !next_unwritten(&source, from, size)) return false;
+    return unwritten_find(to, &target) && (is_filled(&source) || target.pool_bits);
+}
+
+static void perturb(const struct tracked *block, uintptr_t first, size_t size) {
     perturbed.start = first;
-    perturbed.size = smaller(end - first, PERTURBED_BYTES);
+    perturbed.size = smaller(size, PERTURBED_BYTES);
     fill_bytes(perturbed.changed, 0, sizeof perturbed.changed);
-    for (uintptr_t at = first; at; at = next_unwritten(block, at + 1, first + perturbed.size))
+    for (uintptr_t at = first; at; at = next_unwritten(block, at + 1, first + perturbed.size - at - 1))
         perturbed.changed[(at - first) / 64] |= (uint64_t)1 << (at - first) % 64;
     for (size_t i = 0; i < perturbed.size; i++)
         if (perturbed.changed[i / 64] >> i % 64 & 1) *(uint8_t *)(first + i) = (uint8_t)job.perturb_fill;
 }
 
 void unwritten_end_perturbation(void) {
-    bool is_live = heap_find_live(perturbed.start);
+    bool is_live = !in_heap(perturbed.start) || heap_find_live(perturbed.start);
     for (size_t i = 0; is_live && i < perturbed.size; i++) {
         uint8_t *byte = (uint8_t *)(perturbed.start + i);
         if (perturbed.changed[i / 64] >> i % 64 & 1 && *byte == job.perturb_fill) *byte = heap_settings.fill;
@@ -82,16 +107,16 @@ static bool is_perturbed_site(const struct frame *caller) {
            site.offset == job.perturb_offset;
 }
 
-void unwritten_read(const struct block *block, uintptr_t start, size_t size, struct frame *caller) {
-    uintptr_t first = block->stack ? next_unwritten(block, start, start + size) : 0;
+void unwritten_read(const struct tracked *block, uintptr_t start, size_t size, struct frame *caller) {
+    uintptr_t first = next_unwritten(block, start, size);
     if (LIKELY(!first)) return;
-    if (is_perturbed_site(caller)) return perturb(block, first, start + size);
+    if (is_perturbed_site(caller)) return perturb(block, first, size - (first - start));
     uint32_t stack = stack_of(caller);
     for (unsigned i = 0; i < RECENT_READS; i++)
         if (recent[i].stack == stack && recent[i].block_stack == block->stack) return;
     struct fault_event *fault = &recent[recent_count++ % RECENT_READS];
     *fault = (struct fault_event){.kind = FAULT_UNWRITTEN_READ,
-                                  .region = REGION_HEAP,
+                                  .region = block->pool_bits ? REGION_POOL : REGION_HEAP,
                                   .size = block->size,
                                   .offset = (int64_t)(first - block->start),
                                   .count = size,

@@ -140,8 +140,21 @@ WRAP(void *, mmap, (void *address, size_t size, int protection, int flags, int f
 ALIAS(mmap64, mmap);
 
 // Fresh memory at the same address must not inherit a pool's or a stack's marks.
+static void forget_marks(uintptr_t start, size_t size) {
+    if (has_pools) pools_forget(start, size);
+    shadow_reset((struct range){start, round_up(start + size, page_size)});
+}
+
+WRAP(void *, mremap, (void *address, size_t size, size_t new_size, int flags, void *wanted)) {
+    void *result = REAL(mremap)(address, size, new_size, flags, wanted);
+    size_t kept = result == address ? smaller(round_up(new_size, page_size), size) : 0;
+    if (result != MAP_FAILED && kept < size) forget_marks((uintptr_t)address + kept, size - kept);
+    return result;
+}
+
 WRAP(int, munmap, (void *address, size_t size)) {
+    if (UNLIKELY(job.perturb_module)) unwritten_end_perturbation();
     int result = REAL(munmap)(address, size);
-    if (!result) shadow_reset((struct range){(uintptr_t)address, round_up((uintptr_t)address + size, page_size)});
+    if (!result) forget_marks((uintptr_t)address, size);
     return result;
 }

@@ -26,6 +26,8 @@ enum job_flag {
     JOB_STRICT = 32,          // reachable blocks are reported for each trigger
     JOB_STOP_AT_FAILURE = 64, // trap for a debugger
     JOB_BATCH = 128,          // a sweep of a driver's calls: each run tells all its faults, and none is confirmed
+    JOB_POOL_REDZONES = 256,
+    JOB_DIRTY_POOLS = 512, // fresh pool blocks get the fill too
 };
 
 enum fence { FENCE_NONE, FENCE_ALIGNED, FENCE_END, FENCE_START };
@@ -104,6 +106,7 @@ enum fault_kind {
     FAULT_KEPT,       // the store to the watched word
     FAULT_NOT_CALLED, // a precondition does not hold, or the named function is defined nowhere
     FAULT_SITE,       // in a batch: `signature` is its key, and `size` its call
+    FAULT_NO_POOL_REDZONES,
 };
 
 enum fault_flag {

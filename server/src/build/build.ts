@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../config/config';
 import type { TortureRequest } from '../model';
+import { poolNotices } from '../pools/notices';
 import { UserError } from '../user-error';
 import { takeSlot } from './cache';
 import { discover, type Discovery } from './discover';
@@ -49,6 +50,7 @@ export async function build(request: TortureRequest, config: Config, signal?: Ab
     });
     const { mirror } = site;
     mirror.lend((file) => !/\.[od]$/.test(file));
+    const aboutPools = await poolNotices(site, programs);
     site.store.save();
 
     const prebuiltFolders = programs
@@ -64,7 +66,8 @@ export async function build(request: TortureRequest, config: Config, signal?: Ab
       ]),
       programs,
       units,
-      notices: site.notices,
+      notices: [...site.notices, ...aboutPools],
+      hooksIn: (file) => mirror.entries.get(file)?.pools?.hooks ?? [],
       sourcePath: (debugPath) =>
         mirror.sourcePath(debugPath) ??
         (hasPrebuilt && !isWithin(slot.folder, debugPath) ? movedSource(original, debugPath) : undefined),

@@ -144,7 +144,7 @@ export async function discover(site: Site, request: TortureRequest): Promise<Dis
     const target = Object.values(site.config.targets).find(
       ({ executable }) => executable && path.resolve(request.workspace, executable) === subject.executable,
     );
-    site.sync([]);
+    await site.sync([]);
     return { candidates: [{ ...program, target }], units: [] };
   }
   for (const file of subject.files) site.store.state.pinned.add(file);

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Unsaved } from '../model';
 import { removeTree } from '../confine/scratch';
+import { withoutHooks } from '../pools/hooks';
+import type { PoolFacts } from '../pools/types';
 import { withoutCompilerPaths } from './compilers';
 import { foldersAbove, isBuildFile, isCode, isLinkable, isWithin, remove } from './files';
 import { stampOf, statOf, unique, unlessUnreadable } from './files';
@@ -14,6 +16,8 @@ export interface MirrorEntry {
   kind: 'folder' | 'copy' | 'link' | 'alias' | 'product' | 'lent';
   /** The original's stamp, or an alias's target. Empty if the contents must be compared next time. */
   stamp: string;
+  /** For a C source that has been looked at since it was copied. */
+  pools?: PoolFacts;
 }
 
 export interface Change {
@@ -233,7 +237,7 @@ export class Mirror {
     const mode = ((status?.mode ?? 0o644) & 0o777) | 0o400;
     const to = this.pathOf(file);
     const hasSameMode = before?.kind === 'copy' && ((statOf(to)?.mode ?? 0) & 0o777) === mode;
-    if (hasSameMode && unlessUnreadable(() => fs.readFileSync(to))?.equals(bytes)) {
+    if (hasSameMode && unlessUnreadable(() => withoutHooks(fs.readFileSync(to), before.pools?.hooks))?.equals(bytes)) {
       if (before.stamp !== stamp) this.store.touch();
       before.stamp = stamp;
       return false;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { cacheFolder } from '../cache-folder';
 import type { Config } from '../config/config';
 import type { Notice, TortureRequest } from '../model';
+import { hookPools } from '../pools/hooks';
 import { Sources } from '../source/sources';
 import type { Slot } from './cache';
 import { isCode } from './files';
@@ -36,7 +37,7 @@ export class Site {
   }
 
   /** Mirrors the workspace, with all the code under the `whole` folders, and forgets what is no longer up to date. */
-  sync(whole: string[]): void {
+  async sync(whole: string[]): Promise<void> {
     const { state } = this.store;
     if (state.signature !== this.tools.signature() || this.tools.hasCompilerChanged()) this.wipe();
     const cache = fs.realpathSync.native(cacheFolder());
@@ -52,6 +53,7 @@ export class Site {
     linkSurroundings(this.mirror.tree, this.mirror.original, state.annexes);
     this.ledger.discardRecords();
     this.sweep();
+    await hookPools(this.mirror, this.config);
   }
 
   sweep(): void {

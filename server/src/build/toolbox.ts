@@ -72,10 +72,10 @@ export class Toolbox {
 
   /** Changes when anything does that could change every object. */
   signature(): string {
-    const { build, cflags, ldflags } = this.config;
+    const { build, cflags, ldflags, pools } = this.config;
     const sample: Compiler = { path: '', stamp: '', family: 'gcc', version: Infinity, libraryFolder: '' };
     return digest(
-      [this.#default, this.#cxx, build, cflags, ldflags, stampOf(statOf(asset('ordeal-cc')))],
+      [this.#default, this.#cxx, build, cflags, ldflags, pools, stampOf(statOf(asset('ordeal-cc')))],
       [...FLAG_VARIABLES, ...SEARCH_VARIABLES].map((name) => process.env[name]),
       compilerPlan(sample, this.store.state.remedies, MARK_HEADER),
       compilerPlan({ ...sample, family: 'clang' }, [], ''),

@@ -1,4 +1,5 @@
 import type { Notice } from '../model';
+import type { Hook } from '../pools/types';
 
 export interface Scenario {
   name: string;
@@ -46,6 +47,8 @@ export interface Build {
   notices: Notice[];
   /** The workspace-relative path for a path in debug information, or undefined if it is not the user's source. */
   sourcePath(debugPath: string): string | undefined;
+  /** The code that was added to a source for its pools. */
+  hooksIn(file: string): Hook[];
   /** Lets other builds of this workspace use the mirror. */
   release(): Promise<void>;
 }

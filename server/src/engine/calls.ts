@@ -11,6 +11,9 @@ export interface Call {
   names: string[];
 }
 
+/** The row that stands for every annotated sub-allocator. Its stacks start in that function. */
+export const POOL_CALL = 'ordeal_pool';
+
 let table: Call[] | undefined;
 
 export function callTable(): Call[] {

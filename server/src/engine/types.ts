@@ -69,6 +69,9 @@ export interface Job {
   survey?: boolean;
   strict?: boolean;
   stopAtFailure?: boolean;
+  poolRedzones?: boolean;
+  /** Fresh pool blocks hold the fill too. */
+  dirtyPools?: boolean;
   /** The plain run's end, to look for silent failures. */
   compareWith?: RunEnd;
   /** Signatures of faults not to tell. */
@@ -118,6 +121,7 @@ export const FAULT_KINDS = [
   'kept',
   'not-called',
   'site',
+  'no-pool-redzones',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 

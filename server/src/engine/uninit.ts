@@ -9,10 +9,12 @@ const ROUNDS = 6;
 /** How often a read that did no harm is examined again, in runs with other stacks or other failures. */
 const EXAMINATIONS = 4;
 const UNCOMPARED: FaultKind[] = ['unwritten-read', 'unfreed', 'fd-closed', 'output-differs'];
+/** What garbage leads to directly. Any other fault may be missing from a run only because that ended early. */
+const ECHOES: FaultKind[] = ['signal', 'null-deref', 'invalid-free', 'double-free', 'stack-overflow'];
 
 interface Proof {
-  /** The instructions whose reads matter. */
-  culprits: string[];
+  /** The reads that matter. */
+  culprits: Fault[];
   /** Signatures of the faults that follow from them. */
   consequences: number[];
   explainsHang: boolean;
@@ -25,6 +27,19 @@ const signaturesOf = ({ faults }: Run): number[] =>
 function instructionOf({ stack }: Fault): string {
   const address = stack?.addresses[0];
   return `${address?.module.id}:${address?.offset}`;
+}
+
+function readsIn(faults: Fault[]): Fault[] {
+  return [...new Map(faults.filter(isRead).map((read) => [instructionOf(read), read])).values()];
+}
+
+/** The run's faults that go away in the changed one. */
+function consequencesIn({ faults }: Run, changed: Run): number[] {
+  const left = signaturesOf(changed);
+  const wasCutShort = changed.stop !== undefined || changed.end?.faulted;
+  return faults
+    .filter(({ kind, signature, isFatal }) => !UNCOMPARED.includes(kind) && !left.includes(signature) && (!wasCutShort || isFatal || ECHOES.includes(kind)))
+    .map(({ signature }) => signature);
 }
 
 /** What a run did, in parts: those that vary anyway, such as output with a time in it, do not spoil the others. */
@@ -56,20 +71,25 @@ async function differenceOf(control: Run, rerun: Rerun, change: Partial<Job>): P
 
 async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof> {
   const proof: Proof = { culprits: [], consequences: [], explainsHang: false };
-  const control = await rerun(run, { muted: undefined });
+  // A pool's bytes are left alone in other runs, so only now does it show which of them libc or the kernel wrote.
+  const dirtyPools = reads.some(({ region }) => region === 'pool');
+  const control = await rerun(run, { muted: undefined, dirtyPools });
   if (control.point !== run.point || !control.end) return proof;
+  const isNew = ({ signature }: Fault): boolean => !run.job.muted?.includes(signature) || reads.some((read) => read.signature === signature);
+  const suspects = dirtyPools ? readsIn(control.faults.filter(isNew)) : reads;
+  if (suspects.length === 0) return proof;
   // A library may have written the fill's very value. Then no other fill in fresh blocks changes anything.
   let first: number | undefined;
   for (const fill of FILLS) if (first === undefined && (await differenceOf(control, rerun, { fill }))) first = fill;
   if (first === undefined) return proof;
-  for (const read of reads) {
+  for (const read of suspects) {
     const address = read.stack?.addresses[0];
     for (const fill of address ? FILLS : []) {
       const changed = await differenceOf(control, rerun, { perturb: { address: address!, fill } });
       if (!changed) continue;
       const left = signaturesOf(changed);
-      proof.culprits.push(instructionOf(read));
-      proof.consequences.push(...signaturesOf(control).filter((signature) => !left.includes(signature)));
+      proof.culprits.push(read);
+      proof.consequences.push(...consequencesIn(run, changed));
       proof.explainsHang ||= !changed.stop;
       if (!run.stop && !run.faults.some(({ signature, isFatal }) => isFatal && left.includes(signature))) break;
     }
@@ -83,11 +103,11 @@ export class UninitProver {
 
   /** The run without its harmless reads, and without the faults that follow from the others. */
   async prove(run: Run, rerun: Rerun): Promise<Run> {
-    const reads = [...new Map(run.faults.filter(isRead).map((read) => [instructionOf(read), read])).values()];
+    const reads = readsIn(run.faults);
     if (reads.length === 0) return run;
     const { culprits = [], consequences = [], explainsHang = false } = (await this.proofFor(run, reads, rerun)) ?? {};
     const faults = [
-      ...reads.filter((read) => culprits.includes(instructionOf(read))),
+      ...readsIn(culprits).map((culprit) => reads.find((read) => instructionOf(read) === instructionOf(culprit)) ?? culprit),
       ...run.faults.filter((fault) => !isRead(fault) && !consequences.includes(fault.signature)),
     ];
     return { ...run, faults, stop: explainsHang ? undefined : run.stop };

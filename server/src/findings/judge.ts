@@ -1,6 +1,6 @@
 // Decides what a run's faults mean: their kinds, severities and places.
 import os from 'node:os';
-import { callTable } from '../engine/calls';
+import { callTable, POOL_CALL } from '../engine/calls';
 import type { Fault, FaultKind, Point, Run, Subject } from '../engine/types';
 import type { Kind, Severity, Trigger } from '../model';
 import type { Sources } from '../source/sources';
@@ -42,6 +42,7 @@ export interface Viewpoint {
 
 /** The call as the source spells it: `printf` rather than its row's `fprintf`. */
 export function callName({ site }: Pick<Point, 'site'>, { places, sources }: Viewpoint): string {
+  if (site.call.name === POOL_CALL) return places.functions(site.stack)[0] ?? site.call.name;
   const frame = places.spots(site.stack)[0]?.frame;
   const text = frame?.column ? sources.get(frame.file)?.lines[frame.line - 1]?.slice(frame.column - 1) : undefined;
   const written = /^\w+/.exec(text ?? '')?.[0] ?? '';

@@ -5,6 +5,7 @@ import { isWithin } from '../build/files';
 import type { Build } from '../build/types';
 import type { CodeAddress, Stack } from '../engine/types';
 import type { Frame } from '../model';
+import { columnWithoutHooks } from '../pools/hooks';
 import type { Sources } from '../source/sources';
 
 export interface Spot {
@@ -19,7 +20,7 @@ export class Places {
 
   constructor(
     private readonly workspace: string,
-    private readonly build: Pick<Build, 'sourcePath' | 'tree'>,
+    private readonly build: Pick<Build, 'sourcePath' | 'tree' | 'hooksIn'>,
     private readonly sources: Sources,
   ) {}
 
@@ -75,9 +76,11 @@ export class Places {
       .map((frame) => ({ frame }));
   }
 
-  private spotAt({ path: debugPath, line, column, function: name = '?' }: Place): Spot[] {
+  private spotAt({ path: debugPath, line, column: counted, function: name = '?' }: Place): Spot[] {
     const file = debugPath && line ? this.build.sourcePath(debugPath) : undefined;
     if (file === undefined || !line) return [];
+    const column = columnWithoutHooks(this.build.hooksIn(file), line, counted);
+    if (column === undefined) return [];
     const frame: Frame = { file, line, function: name };
     if (column) frame.column = this.sources.get(file)?.utf16Column(line, column) ?? column;
     return [{ frame, byteColumn: column }];

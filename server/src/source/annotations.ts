@@ -100,7 +100,7 @@ function variablesIn(expression: string): Promise<string[] | undefined> {
   });
 }
 
-async function checkContract(
+export async function checkContract(
   contract: Contract,
   { name, parameters }: SourceFunction,
   globals: Set<string>,

@@ -2,9 +2,16 @@
 export type Contract =
   | { kind: 'require'; condition: string }
   | { kind: 'takes' | 'keeps'; parameters: string[] }
-  | { kind: 'allocates'; size: string; pool?: string; zeroed: boolean }
+  | { kind: 'allocates'; size: string; pool?: string; zeroed: boolean; unfailing?: boolean }
   | { kind: 'releases'; block: string; size?: string }
-  | { kind: 'resets'; pool?: string };
+  | { kind: 'resets'; pool?: string }
+  | { kind: 'manages' };
+
+export type PoolContract = Extract<Contract, { kind: 'allocates' | 'releases' | 'resets' | 'manages' }>;
+
+export function isPoolContract(contract: Contract): contract is PoolContract {
+  return ['allocates', 'releases', 'resets', 'manages'].includes(contract.kind);
+}
 
 export interface Malformed {
   kind: 'malformed';
@@ -19,11 +26,12 @@ const GRAMMAR: Record<Contract['kind'], { example: string; pattern: RegExp }> = 
   takes: { example: 'takes buf', pattern: new RegExp(`^(${NAME}(?:\\s*,\\s*${NAME})*)$`) },
   keeps: { example: 'keeps buf', pattern: new RegExp(`^(${NAME}(?:\\s*,\\s*${NAME})*)$`) },
   allocates: {
-    example: 'allocates size [from pool] [zeroed]',
-    pattern: /^(?!from\s|zeroed$)(.+?)(?:\s+from\s+(\S+))?(\s+zeroed)?$/,
+    example: 'allocates size [from pool] [zeroed] [unfailing]',
+    pattern: /^(?!from\s|zeroed\b|unfailing$)(.+?)(?:\s+from\s+(\S+))?((?:\s+zeroed|\s+unfailing)*)$/,
   },
   releases: { example: 'releases block [size]', pattern: new RegExp(`^(${NAME})(?:\\s+(.+))?$`) },
   resets: { example: 'resets pool', pattern: /^(\S+)?$/ },
+  manages: { example: 'manages', pattern: /^$/ },
 };
 
 export function malformed(message: string): Malformed {
@@ -42,7 +50,7 @@ export function parseContract(text: string): Contract | Malformed {
   }
   const match = GRAMMAR[kind].pattern.exec(rest);
   if (!match) return malformed(`Write it like "${GRAMMAR[kind].example}".`);
-  const [, first = '', second, third] = match;
+  const [, first = '', second, third = ''] = match;
   switch (kind) {
     case 'require':
       return { kind, condition: first };
@@ -50,11 +58,13 @@ export function parseContract(text: string): Contract | Malformed {
     case 'keeps':
       return { kind, parameters: first.split(/\s*,\s*/) };
     case 'allocates':
-      return { kind, size: first, pool: second, zeroed: third !== undefined };
+      return { kind, size: first, pool: second, zeroed: third.includes('zeroed'), ...(third.includes('unfailing') && { unfailing: true }) };
     case 'releases':
       return { kind, block: first, size: second };
     case 'resets':
       return { kind, pool: first || undefined };
+    case 'manages':
+      return { kind };
   }
 }
 
@@ -73,5 +83,7 @@ export function partsOf(contract: Contract): { parameters: string[]; expressions
       return { parameters: [contract.block], expressions: given(contract.size) };
     case 'resets':
       return { parameters: [], expressions: given(contract.pool) };
+    case 'manages':
+      return { parameters: [], expressions: [] };
   }
 }

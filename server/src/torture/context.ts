@@ -46,6 +46,7 @@ export class Context implements Viewpoint {
       timeoutMs: (request.timeoutSeconds ?? config.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
       budgetMs: request.exhaustive ? Infinity : budgetSeconds * 1000,
       strict: this.strict,
+      poolRedzones: request.poolRedzones ?? config.poolRedzones,
       strategy: request.strategy,
       shard: request.shard,
       mayFail: this.siteFilter(),

@@ -38,7 +38,7 @@ class Builder {
     const forFiles = subject.files.map((file) => ({ file, places: systemsForFile(site, file) }));
     for (const [system] of [...inFolders, ...forFiles.flatMap(({ places }) => places.slice(0, 1))])
       if (system) site.store.state.projectRoots.add(system.root);
-    site.sync(subject.folders);
+    await site.sync(subject.folders);
 
     for (const systems of inFolders) {
       const root = systems[0]?.root ?? '';

@@ -1,0 +1,178 @@
+// Which pool blocks there are. A record lasts until the pool, the heap or the kernel gives its memory out again.
+#include "pool.h"
+
+enum { LEAST_ALIGNMENT = 16 };
+
+static struct pool_block *outermost, *released;
+
+static struct pool_block **tree_in(struct pool_block *outer) { return outer ? &outer->inner : &outermost; }
+static bool holds(struct range outer, struct range inner) { return outer.start <= inner.start && inner.end <= outer.end; }
+
+static void leave_list(struct pool_block *block) {
+    if (!block->link_to_this) return;
+    *block->link_to_this = block->next;
+    if (block->next) block->next->link_to_this = block->link_to_this;
+    block->link_to_this = NULL;
+}
+
+static void join_list(struct pool_block **list, struct pool_block *block) {
+    leave_list(block);
+    block->next = *list;
+    if (block->next) block->next->link_to_this = &block->next;
+    block->link_to_this = list;
+    *list = block;
+}
+
+static void place(struct pool_block *block, struct pool_block *outer) {
+    block->outer = outer;
+    pool_tree_insert(tree_in(outer), block);
+}
+
+static void forget(struct pool_block *block) {
+    while (block->inner) forget(block->inner);
+    pool_tree_remove(tree_in(block->outer), block);
+    leave_list(block);
+    pool_mark_all_written(block);
+    pool_unmark(block->extent);
+    pool_record_free(block);
+}
+
+static void forget_within(struct pool_block *outer, struct range range) {
+    for (struct pool_block *block; (block = pool_tree_first(*tree_in(outer), range));) {
+        bool holds_more = block->extent.start < range.start || block->extent.end > range.end;
+        if (block->state == POOL_LIVE && holds_more && holds(block->extent, range)) return forget_within(block, range);
+        forget(block);
+    }
+}
+
+void pools_forget(uintptr_t start, size_t size) {
+    if (!pools_try_lock()) return;
+    forget_within(NULL, (struct range){start, start + size});
+    poison_forget((struct range){start, start + size});
+    pools_unlock();
+}
+
+// A function's end wipes the anchor with its other redzones, and the next call does not bring it back.
+static bool is_anchored(const struct pool_block *variable) {
+    return *shadow_of(variable->extent.end - GRANULE) == SHADOW_POOL_ANCHOR;
+}
+
+bool pool_block_is_watched(const struct pool_block *block) {
+    while (block->outer) block = block->outer;
+    return block->state != POOL_STACK_VARIABLE || is_anchored(block);
+}
+
+static bool is_stack_redzone(uint8_t mark) {
+    return (mark >= SHADOW_STACK_LEFT && mark <= SHADOW_POOL_ANCHOR) || mark == SHADOW_ALLOCA_LEFT ||
+           mark == SHADOW_ALLOCA_RIGHT;
+}
+
+static struct range stack_holding(uintptr_t address) {
+    size_t count;
+    const struct thread *all = threads_list(&count);
+    for (size_t i = 0; i < count; i++)
+        if (!all[i].has_left && within(all[i].stack, address)) return all[i].stack;
+    return (struct range){0, 0};
+}
+
+// Records the local around a new block. A longjmp wipes all redzones; the blocks are then kept, but not watched.
+static void note_stack_variable(struct range extent, struct range stack) {
+    struct pool_block *known = pool_tree_first(outermost, extent);
+    bool is_known = known && known->state == POOL_STACK_VARIABLE && within(known->extent, extent.start);
+    if (is_known && is_anchored(known)) return;
+    struct range variable = {round_down(extent.start, GRANULE), round_down(extent.start, GRANULE)};
+    while (variable.end < stack.end && !is_stack_redzone(*shadow_of(variable.end))) variable.end += GRANULE;
+    uint8_t *after = shadow_of(variable.end);
+    bool has_redzones = variable.end < stack.end && *after != SHADOW_STACK_LEFT && *after != SHADOW_ALLOCA_LEFT;
+    if (!has_redzones && is_known && holds(known->extent, extent)) return;
+    while (has_redzones && variable.start > stack.start && !is_stack_redzone(*shadow_of(variable.start - GRANULE)))
+        variable.start -= GRANULE;
+    variable = has_redzones ? (struct range){variable.start, variable.end + GRANULE} : extent;
+    forget_within(NULL, variable);
+    struct pool_block *record = pool_record_new(&(struct pool_block){.extent = variable, .state = POOL_STACK_VARIABLE});
+    if (!record) return;
+    if (has_redzones) *after = SHADOW_POOL_ANCHOR;
+    place(record, NULL);
+}
+
+struct pool_block *pool_block_first(struct range range) {
+    struct pool_block *block = pool_tree_first(outermost, range);
+    while (block && block->inner) {
+        struct range part = {larger(range.start, block->extent.start), range.end};
+        if (block->state != POOL_STACK_VARIABLE) part.end = part.start + 1;
+        struct pool_block *inner = pool_tree_first(block->inner, part);
+        if (!inner) break;
+        block = inner;
+    }
+    return block && block->state != POOL_STACK_VARIABLE ? block : NULL;
+}
+
+static bool may_hold(const struct pool_block *outer, const struct pool_block *block) {
+    if (outer->state == POOL_STACK_VARIABLE) return holds(outer->extent, block->extent);
+    bool is_same_pool = outer->pool == block->pool && outer->allocator == block->allocator;
+    bool is_same_block = outer->start == block->extent.start && pool_block_end(outer) == block->extent.end;
+    return outer->state == POOL_LIVE && !is_same_pool && !is_same_block &&
+           holds((struct range){outer->start, pool_block_end(outer)}, block->extent);
+}
+
+// An arena reuses its memory a piece at a time, so the rest of an old block stays released. A slot's spare bytes do not.
+static bool keep_rest(struct pool_block *old, struct range taken) {
+    uintptr_t rest = round_up(taken.end, LEAST_ALIGNMENT);
+    if (old->state != POOL_RESET || rest >= old->extent.end) return false;
+    pool_unmark((struct range){old->extent.start, rest});
+    old->extent.start = rest;
+    return true;
+}
+
+static void displace(struct pool_block *old, struct pool_block *block) {
+    if (keep_rest(old, block->extent)) return;
+    if (old->state == POOL_LIVE && !old->size && old->start == block->start) block->empty_twins = old->empty_twins + 1;
+    // A block that was given back unseen may hold blocks that are alive.
+    struct pool_block *inner = old->state == POOL_LIVE ? old->inner : NULL, *outer = old->outer;
+    if (inner) old->inner = NULL, old->extent.end = old->extent.start;
+    forget(old);
+    for (struct pool_block *moved; (moved = inner);) {
+        pool_tree_remove(&inner, moved);
+        place(moved, outer);
+    }
+}
+
+struct pool_block *pool_block_add(const struct pool_block *pattern) {
+    struct pool_block *block = pool_record_new(pattern), *outer = NULL;
+    if (!block) return NULL;
+    struct range stack = in_heap(block->start) ? (struct range){0, 0} : stack_holding(block->start);
+    if (stack.end) note_stack_variable(block->extent, stack);
+    for (struct pool_block *old; (old = pool_tree_first(*tree_in(outer), block->extent));) {
+        if (may_hold(old, block))
+            pool_mark_all_written(outer = old);
+        else
+            displace(old, block);
+    }
+    place(block, outer);
+    join_list(pool_list(block->pool), block);
+    return block;
+}
+
+void pool_block_release(struct pool_block *block, enum pool_state state, uint32_t stack) {
+    if (!pool_block_is_watched(block)) return forget(block);
+    while (block->inner) forget(block->inner);
+    block->state = state;
+    block->free_stack = stack;
+    join_list(&released, block);
+    pool_mark_released(block);
+}
+
+void pool_blocks_reset(uintptr_t pool, uint32_t stack) {
+    if (!outermost) return;
+    // Releasing a block also removes those inside it, so the ones to release are set apart first.
+    static struct pool_block *chosen;
+    for (struct pool_block *block = *pool_list(pool), *next; block; block = next) {
+        next = block->next;
+        if (block->pool == pool) join_list(&chosen, block);
+    }
+    while (chosen) pool_block_release(chosen, POOL_RESET, stack);
+}
+
+void pool_blocks_forget_released(void) {
+    while (released) forget(released);
+}

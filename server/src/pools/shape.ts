@@ -1,0 +1,144 @@
+// What a function looks like and which lasting state it changes, as plain data.
+import type { Node } from 'web-tree-sitter';
+import { declaratorChain, declaredName, type Definition, type SourceFunction } from '../source/definitions';
+import { ancestorsOf } from '../source/expressions';
+import type { Region } from '../source/regions';
+
+/** A global, or a member of a structure of some type. */
+export interface State {
+  name: string;
+  type?: string;
+}
+
+export interface Shape extends SourceFunction {
+  /** Of the opening brace, in the file's text. */
+  brace: number;
+  /** What to pass for each parameter; undefined if the function cannot call itself with them. */
+  arguments?: string[];
+  /** `unknown` is a type with a name of its own, which may be a pointer. */
+  returns: 'pointer' | 'address' | 'unknown' | 'other';
+  changes: State[];
+  /** The only parameter through which it changes anything, if it changes no global. */
+  poolParameter?: string;
+  /** Parameters that it ignores or only asserts something about, so that a larger value would not be honoured. */
+  unheeded: string[];
+  words: Set<string>;
+  calls: Set<string>;
+}
+
+const MACRO = /^[A-Z_][A-Z\d_]+$/;
+const COMPARISONS = ['<', '<=', '>', '>=', '==', '!='];
+const INNER_FIELD: Record<string, string> = {
+  cast_expression: 'value',
+  field_expression: 'argument',
+  subscript_expression: 'argument',
+  pointer_expression: 'argument',
+};
+
+export function withoutCasts(node: Node): Node {
+  const inner = node.type === 'parenthesized_expression' ? node.firstNamedChild : undefined;
+  const value = inner ?? (node.type === 'cast_expression' ? node.childForFieldName('value') : undefined);
+  return value ? withoutCasts(value) : node;
+}
+
+/** The variable that a place such as `pool->slots[i].next` is reached from, and the first member on the way. */
+export function rootOf(place: Node): { variable?: string; member?: string } {
+  const node = withoutCasts(place);
+  if (node.type === 'identifier') return { variable: node.text };
+  const inner = node.childForFieldName(INNER_FIELD[node.type] ?? 'none');
+  const { variable, member } = inner ? rootOf(inner) : { variable: undefined, member: undefined };
+  return { variable, member: member ?? node.childForFieldName('field')?.text };
+}
+
+export interface Assignment {
+  place: Node;
+  operator: string;
+  value?: Node;
+}
+
+/** Initialisers count too. */
+export function assignmentsIn(body: Node): Assignment[] {
+  return body.descendantsOfType(['assignment_expression', 'update_expression', 'init_declarator']).flatMap((node) => {
+    const field = (name: string): Node | undefined => node.childForFieldName(name) ?? undefined;
+    const place = node.type === 'init_declarator' ? declaredName(node) : (field('left') ?? field('argument'));
+    return place ? { place, operator: field('operator')?.text ?? '=', value: field('right') ?? field('value') } : [];
+  });
+}
+
+/** Parameters and automatic variables, with the last word of each one's type. */
+export function localsOf({ parameters, body }: Definition): Map<string, string> {
+  const automatic = body.descendantsOfType('declaration').filter(({ text }) => !/^(static|extern)\b/.test(text));
+  const entries = [...parameters, ...automatic].flatMap((node) => {
+    const type = /\w*$/.exec(node.childForFieldName('type')?.text ?? '')?.[0] ?? '';
+    const declarators = node.type === 'declaration' ? node.childrenForFieldName('declarator') : [node];
+    return declarators.map((declarator) => [declaredName(declarator)?.text ?? '', type] as const);
+  });
+  return new Map(entries);
+}
+
+function changesOf(definition: Definition, block: string | undefined): Pick<Shape, 'changes' | 'poolParameter'> {
+  const locals = localsOf(definition);
+  const pools = new Map(definition.function.parameters.filter((name) => name !== block).map((name) => [name, name]));
+  const changes: State[] = [];
+  const through = new Set<string | undefined>();
+  for (const { place, operator, value } of assignmentsIn(definition.body)) {
+    const { variable, member } = rootOf(place);
+    if (variable === undefined || variable === 'errno') continue;
+    const alias = value && place.type === 'identifier' && pools.get(withoutCasts(value).text);
+    if (!locals.has(variable)) {
+      changes.push({ name: variable });
+      through.add(undefined);
+    } else if (alias) pools.set(variable, alias);
+    // A plain store through any other local is most likely a link in a block.
+    else if (member && (pools.has(variable) || operator !== '=')) {
+      changes.push({ name: member, type: locals.get(variable) });
+      if (pools.has(variable)) through.add(pools.get(variable));
+    }
+  }
+  return { changes, poolParameter: through.size === 1 ? [...through][0] : undefined };
+}
+
+function isHeeded(use: Node): boolean {
+  const around = ancestorsOf(use);
+  if (around.some((node) => node.type === 'call_expression' && /^\w*(assert|unused)/i.test(node.text))) return false;
+  if (/^\(\s*void\s*\)/.test(use.parent?.text ?? '')) return false;
+  if (!COMPARISONS.includes(use.parent?.childForFieldName('operator')?.text ?? '')) return true;
+  const consequence = around.find(({ type }) => type === 'if_statement')?.childForFieldName('consequence');
+  return !/(abort|exit|trap|die|fatal|panic)\w*\s*\(/i.test(consequence?.text ?? '');
+}
+
+function argumentsOf({ name, parameters, function: { parameters: names } }: Definition): string[] | undefined {
+  const list = ancestorsOf(name).find(({ type }) => type === 'function_declarator')?.childForFieldName('parameters');
+  if (!list || list.text.includes('#') || names.includes(name.text)) return undefined;
+  const count = /^\(\s*(void)?\s*\)$/.test(list.text) ? 0 : list.children.filter(({ type }) => type === ',').length + 1;
+  if (count !== names.length) return undefined;
+  // In `size_t size UNUSED`, the grammar takes the macro for the name.
+  const lastWord = ({ text }: Node): string | undefined => text.match(/\w+/g)?.findLast((word) => !MACRO.test(word));
+  return names.map((word, index) => (MACRO.test(word) && /\w\s+\w+\W+\w/.test(parameters[index]!.text) ? (lastWord(parameters[index]!) ?? word) : word));
+}
+
+function returnsOf({ body }: Definition): Shape['returns'] {
+  if (declaratorChain(body.parent).some(({ type }) => type === 'pointer_declarator')) return 'pointer';
+  const type = body.parent?.childForFieldName('type');
+  if (/^u?intptr_t$/.test(type?.text ?? '')) return 'address';
+  return type?.type === 'type_identifier' || type?.type === 'macro_type_specifier' ? 'unknown' : 'other';
+}
+
+/** `block` is the parameter that the function releases, if any. */
+export function shapeOf(region: Region, definition: Definition, block?: string): Shape {
+  const { body, parameters } = definition;
+  const uses = body.descendantsOfType('identifier');
+  const words = [...parameters, body].flatMap((node) =>
+    node.descendantsOfType(['identifier', 'field_identifier', 'type_identifier']),
+  );
+  return {
+    ...definition.function,
+    ...changesOf(definition, block),
+    brace: region.spanOf(body).start,
+    arguments: argumentsOf(definition),
+    returns: returnsOf(definition),
+    unheeded: definition.function.parameters.filter((name) => !uses.some((use) => use.text === name && isHeeded(use))),
+    words: new Set(words.map(({ text }) => text)),
+    calls: new Set(body.descendantsOfType('call_expression').map((call) => call.firstChild?.text ?? '')),
+  };
+}
