@@ -110,7 +110,8 @@ size_t check_bounded_string(const char *text, size_t limit, struct frame *caller
 // read.
 void check_copy(void *to, const void *from, size_t size, struct frame *caller) {
     if (!is_user_call(caller)) return;
-    bool stays_unwritten = shadow_first_marked((uintptr_t)from, size) && unwritten_copy((uintptr_t)to, (uintptr_t)from, size);
+    bool stays_unwritten =
+        shadow_first_marked((uintptr_t)from, size) && unwritten_copy((uintptr_t)to, (uintptr_t)from, size);
     check_range(to, size, stays_unwritten ? ACCESS_OVERWRITE : ACCESS_WRITE, caller);
     check_range(from, size, stays_unwritten ? ACCESS_PASS_ON : ACCESS_READ, caller);
 }

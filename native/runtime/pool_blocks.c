@@ -6,7 +6,9 @@ enum { LEAST_ALIGNMENT = 16 };
 static struct pool_block *outermost, *released;
 
 static struct pool_block **tree_in(struct pool_block *outer) { return outer ? &outer->inner : &outermost; }
-static bool holds(struct range outer, struct range inner) { return outer.start <= inner.start && inner.end <= outer.end; }
+static bool holds(struct range outer, struct range inner) {
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
 
 static void leave_list(struct pool_block *block) {
     if (!block->link_to_this) return;
@@ -115,7 +117,8 @@ static bool may_hold(const struct pool_block *outer, const struct pool_block *bl
            holds((struct range){outer->start, pool_block_end(outer)}, block->extent);
 }
 
-// An arena reuses its memory a piece at a time, so the rest of an old block stays released. A slot's spare bytes do not.
+// An arena reuses its memory a piece at a time, so the rest of an old block stays released. A slot's spare bytes do
+// not.
 static bool keep_rest(struct pool_block *old, struct range taken) {
     uintptr_t rest = round_up(taken.end, LEAST_ALIGNMENT);
     if (old->state != POOL_RESET || rest >= old->extent.end) return false;

@@ -8,11 +8,11 @@ enum role {
     ROLE_RELEASES = 2,
     ROLE_RESETS = 4,
     ROLE_ZEROED = 8,
-    ROLE_SIZED = 16,      // it is told the size of the block that it releases
-    ROLE_UNFAILING = 32,  // it never returns NULL
+    ROLE_SIZED = 16,       // it is told the size of the block that it releases
+    ROLE_UNFAILING = 32,   // it never returns NULL
     ROLE_MOVES_STATE = 64, // not annotated, yet it changes the pool
-    ROLE_SHARED = 128, // libraries call it too
-    ROLE_LENIENT = 256, // it has relatives that hand out blocks unseen
+    ROLE_SHARED = 128,     // libraries call it too
+    ROLE_LENIENT = 256,    // it has relatives that hand out blocks unseen
     ROLE_ANNOTATED = ROLE_ALLOCATES | ROLE_RELEASES | ROLE_RESETS,
 };
 
@@ -91,7 +91,8 @@ WRAP(void, ordeal_pool_reset, (uintptr_t pool)) {
 }
 
 static bool has_redzones(const struct pool_call *call) {
-    return job.flags & JOB_POOL_REDZONES && !(call->role & ROLE_LENIENT) && call->is_the_users && !call->outer.is_annotated;
+    return job.flags & JOB_POOL_REDZONES && !(call->role & ROLE_LENIENT) && call->is_the_users &&
+           !call->outer.is_annotated;
 }
 
 // A chunk and the first block cut from it have one address. A function releases only one of the two.
@@ -144,8 +145,10 @@ static void ask_for_redzones(struct pool_call *call) {
     uintptr_t seen = *call->addresses_seen | WIDEST_REDZONE;
     size_t front = larger(larger(seen & -seen, REDZONE), round_up(call->alignment, REDZONE));
     // A block that is resized moves with the redzone that it has.
-    if (call->block) front = call->old.start - call->old.extent.start;
-    else if (!has_redzones(call)) return;
+    if (call->block)
+        front = call->old.start - call->old.extent.start;
+    else if (!has_redzones(call))
+        return;
     size_t back = smaller(round_up(larger(call->size / 2, 1), REDZONE), WIDEST_REDZONE);
     size_t extra = call->unit ? (front + back + call->unit - 1) / call->unit : 0;
     if (!front || !extra || call->size > address_limit) return;

@@ -41,7 +41,8 @@ static size_t watched_granules(const struct pool_block *block) {
 }
 
 static void mark_written(struct pool_block *block, struct range range) {
-    struct range watched = watched_part(block), own = whole_granules((struct range){block->start, pool_block_end(block)});
+    struct range watched = watched_part(block),
+                 own = whole_granules((struct range){block->start, pool_block_end(block)});
     range = (struct range){larger(range.start, watched.start), smaller(range.end, watched.end)};
     if (!block->unwritten) return;
     for (uintptr_t at = range.start, next; at < range.end; at = next) {
@@ -123,9 +124,10 @@ bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *
     struct pool_block *block = first_watched(range);
     bool is_judged = block && !is_in_pool_code(caller), is_bad = is_judged && is_misuse(block, range, fault);
     struct tracked read = is_judged && !is_bad && access == ACCESS_READ ? tracked_of(block) : (struct tracked){0};
-    for (; block && !is_bad && access == ACCESS_WRITE; block = first_watched((struct range){block->extent.end, range.end}))
+    for (; block && !is_bad && access == ACCESS_WRITE;
+         block = first_watched((struct range){block->extent.end, range.end}))
         mark_written(block, range);
     pools_unlock();
-    if (read.unwritten && start >= read.start) unwritten_read(&read, start, size, caller);
+    if (read.pool_bits && start >= read.start) unwritten_read(&read, start, size, caller);
     return is_bad;
 }

@@ -43,7 +43,9 @@ static void *take(unsigned list, size_t size) {
     return memory;
 }
 
-struct pool_block **pool_list(uintptr_t pool) { return (struct pool_block **)storage.base + mix(0, pool) % POOL_LISTS; }
+struct pool_block **pool_list(uintptr_t pool) {
+    return (struct pool_block **)storage.base + mix(0, pool) % POOL_LISTS;
+}
 
 static void give_back(unsigned list, void *memory) {
     *(void **)memory = unused[list];

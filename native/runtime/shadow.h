@@ -16,8 +16,8 @@ enum shadow_mark {
     SHADOW_ALLOCA_LEFT = 0xca,
     SHADOW_ALLOCA_RIGHT = 0xcb,
     SHADOW_POISONED_TAIL = 0xd0, // plus 1 to 7: the program has poisoned all but that many leading bytes
-    SHADOW_UNWRITTEN = 0xe0, // all 8 bytes belong to a live block
-    SHADOW_POOL = 0xe1, // ask the pools
+    SHADOW_UNWRITTEN = 0xe0,     // all 8 bytes belong to a live block
+    SHADOW_POOL = 0xe1,          // ask the pools
     SHADOW_STACK_LEFT = 0xf1,
     SHADOW_STACK_MIDDLE = 0xf2,
     SHADOW_STACK_RIGHT = 0xf3,

@@ -21,7 +21,18 @@ export function encodeJob(job: Job): Buffer {
   const words = new Uint32Array(HEADER_WORDS + plan.length * ENTRY_WORDS + keys.length * 2);
   words.set([
     MODES.indexOf(job.mode),
-    bits([job.pure, job.rollback, job.survey, compareWith, job.onlyStacks, job.strict, job.stopAtFailure, job.batch, job.poolRedzones, job.dirtyPools]),
+    bits([
+      job.pure,
+      job.rollback,
+      job.survey,
+      compareWith,
+      job.onlyStacks,
+      job.strict,
+      job.stopAtFailure,
+      job.batch,
+      job.poolRedzones,
+      job.dirtyPools,
+    ]),
     bits(FAMILIES.map((family) => job.families.includes(family))),
     job.fill ?? DEFAULT_FILL,
     FENCES.indexOf(fence?.side),

@@ -38,7 +38,10 @@ function consequencesIn({ faults }: Run, changed: Run): number[] {
   const left = signaturesOf(changed);
   const wasCutShort = changed.stop !== undefined || changed.end?.faulted;
   return faults
-    .filter(({ kind, signature, isFatal }) => !UNCOMPARED.includes(kind) && !left.includes(signature) && (!wasCutShort || isFatal || ECHOES.includes(kind)))
+    .filter(
+      ({ kind, signature, isFatal }) =>
+        !UNCOMPARED.includes(kind) && !left.includes(signature) && (!wasCutShort || isFatal || ECHOES.includes(kind)),
+    )
     .map(({ signature }) => signature);
 }
 
@@ -75,7 +78,8 @@ async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof>
   const dirtyPools = reads.some(({ region }) => region === 'pool');
   const control = await rerun(run, { muted: undefined, dirtyPools });
   if (control.point !== run.point || !control.end) return proof;
-  const isNew = ({ signature }: Fault): boolean => !run.job.muted?.includes(signature) || reads.some((read) => read.signature === signature);
+  const isNew = ({ signature }: Fault): boolean =>
+    !run.job.muted?.includes(signature) || reads.some((read) => read.signature === signature);
   const suspects = dirtyPools ? readsIn(control.faults.filter(isNew)) : reads;
   if (suspects.length === 0) return proof;
   // A library may have written the fill's very value. Then no other fill in fresh blocks changes anything.
@@ -107,7 +111,9 @@ export class UninitProver {
     if (reads.length === 0) return run;
     const { culprits = [], consequences = [], explainsHang = false } = (await this.proofFor(run, reads, rerun)) ?? {};
     const faults = [
-      ...readsIn(culprits).map((culprit) => reads.find((read) => instructionOf(read) === instructionOf(culprit)) ?? culprit),
+      ...readsIn(culprits).map(
+        (culprit) => reads.find((read) => instructionOf(read) === instructionOf(culprit)) ?? culprit,
+      ),
       ...run.faults.filter((fault) => !isRead(fault) && !consequences.includes(fault.signature)),
     ];
     return { ...run, faults, stop: explainsHang ? undefined : run.stop };

@@ -5,7 +5,17 @@ import type { Shape } from './shape';
 import type { PoolContract } from './types';
 
 /** As in `enum role`. */
-const ROLES = ['allocates', 'releases', 'resets', 'zeroed', 'sized', 'unfailing', 'moves', 'shared', 'lenient'] as const;
+const ROLES = [
+  'allocates',
+  'releases',
+  'resets',
+  'zeroed',
+  'sized',
+  'unfailing',
+  'moves',
+  'shared',
+  'lenient',
+] as const;
 export type Role = (typeof ROLES)[number];
 
 const WORD = 'unsigned long';
@@ -15,7 +25,9 @@ const RUNTIME = [
   ['int', 'step', 'void *'],
   ['void', 'reset', WORD],
   ['void', 'leave', 'void *'],
-].map(([type, name, parameters]) => `extern ${type} ordeal_pool_${name}(${parameters}) __asm__("ordeal_pool_${name}");`);
+].map(
+  ([type, name, parameters]) => `extern ${type} ordeal_pool_${name}(${parameters}) __asm__("ordeal_pool_${name}");`,
+);
 const POINTER_CLASS = 5;
 const STRUCTURE_CLASS = 12;
 
@@ -90,7 +102,8 @@ class Forwarding {
     if (size === undefined) return;
     this.tell('block_size', `${block} ? ${guarded(size, this.shape)} : 0`);
     const { parameter, unit } = factorOf(size, this.shape.parameters) ?? {};
-    if (parameter) this.replace(parameter, `${parameter} + (ordeal_call.surplus ? ordeal_call.surplus / (${unit}) : 0)`);
+    if (parameter)
+      this.replace(parameter, `${parameter} + (ordeal_call.surplus ? ordeal_call.surplus / (${unit}) : 0)`);
   }
 
   private replace(parameter: string, value: string): void {
@@ -103,7 +116,9 @@ function returning(call: string, { shape, roles }: HookPlan): string[] {
   const isPointer = `__builtin_classify_type((ordeal_type)0) == ${POINTER_CLASS}`;
   return [
     `typedef __typeof__(${shape.name}(${shape.arguments?.join(', ')})) ordeal_type;`,
-    ...(shape.returns === 'unknown' ? [`typedef char what_allocates_must_return_a_pointer[${isPointer} ? 1 : -1];`] : []),
+    ...(shape.returns === 'unknown'
+      ? [`typedef char what_allocates_must_return_a_pointer[${isPointer} ? 1 : -1];`]
+      : []),
     `while (ordeal_pool_step(&ordeal_call)) ordeal_call.result = (${WORD})${call};`,
     'return (ordeal_type)ordeal_call.result;',
   ];

@@ -34,7 +34,9 @@ export async function hookPools(mirror: Mirror, { pools }: Config): Promise<void
 
 export function withoutHooks(bytes: Buffer, hooks: Hook[] = []): Buffer {
   const starts = [0, ...hooks.map(({ offset, length }) => offset + length)];
-  return hooks.length === 0 ? bytes : Buffer.concat(starts.map((start, at) => bytes.subarray(start, hooks[at]?.offset)));
+  return hooks.length === 0
+    ? bytes
+    : Buffer.concat(starts.map((start, at) => bytes.subarray(start, hooks[at]?.offset)));
 }
 
 /** The user's column for one that a compiler counted in a hooked file: 0 if there is none, undefined within a hook. */

@@ -49,7 +49,8 @@ export class Planner {
       const { shape, contracts } = member;
       if (isWrapped(member)) return this.wrapping(member);
       if (contracts.length === 0 && !this.isOwnCode(shape, state)) return [];
-      const moves = contracts.length > 0 ? shape.returns === 'pointer' : shape.changes.some((one) => isAmong(one, state));
+      const moves =
+        contracts.length > 0 ? shape.returns === 'pointer' : shape.changes.some((one) => isAmong(one, state));
       return { shape, contracts, roles: moves ? ['moves'] : [], resets: [] };
     });
   }
@@ -57,7 +58,8 @@ export class Planner {
   /** The functions that those with contracts call, directly or not, and themselves. */
   beneath(callers = this.wrapped): Shape[] {
     const reached = new Set(callers.map(({ shape }) => shape));
-    for (const { calls } of reached) for (const { shape } of this.members) if (calls.has(shape.name)) reached.add(shape);
+    for (const { calls } of reached)
+      for (const { shape } of this.members) if (calls.has(shape.name)) reached.add(shape);
     return [...reached];
   }
 

@@ -24,7 +24,8 @@ function settingError({ function: name }: Setting, problem: string): UserError {
 export function contractOf(setting: Setting): PoolContract {
   const contract = parseContract(setting.contract.replace(/^\W*ordeal:/, ''));
   if (contract.kind === 'malformed') throw settingError(setting, contract.message);
-  if (!isPoolContract(contract)) throw settingError(setting, 'It must start with allocates, releases, resets or manages.');
+  if (!isPoolContract(contract))
+    throw settingError(setting, 'It must start with allocates, releases, resets or manages.');
   return contract;
 }
 
@@ -37,7 +38,12 @@ async function membersOf(source: SourceFile, settings: Setting[]): Promise<Membe
   const comments = (await source.annotations()).contracts.filter(({ contract }) => isPoolContract(contract));
   const contractsOf = (defined: SourceFunction): PoolContract[] => {
     const stated = [
-      ...comments.filter((comment) => comment.function.location.line === defined.location.line && comment.function.name === defined.name).map(({ contract }) => contract),
+      ...comments
+        .filter(
+          (comment) =>
+            comment.function.location.line === defined.location.line && comment.function.name === defined.name,
+        )
+        .map(({ contract }) => contract),
     ].filter(isPoolContract);
     const set = settings.filter((setting) => setting.function === defined.name).map(contractOf);
     return [set, stated, standardContracts(defined)].find((contracts) => contracts.length > 0) ?? [];
@@ -93,7 +99,11 @@ function insert(source: SourceFile, bytes: Buffer, plans: HookPlan[]): { bytes: 
   return { bytes: Buffer.concat([...parts, bytes.subarray(copied)]), hooks };
 }
 
-export async function rewrite(file: string, bytes: Buffer, settings: Setting[]): Promise<PoolFacts & { bytes: Buffer }> {
+export async function rewrite(
+  file: string,
+  bytes: Buffer,
+  settings: Setting[],
+): Promise<PoolFacts & { bytes: Buffer }> {
   const source = new SourceFile(file, bytes);
   const members = await membersOf(source, settings);
   await checkSettings(source, members, settings);

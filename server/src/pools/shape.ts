@@ -108,13 +108,17 @@ function isHeeded(use: Node): boolean {
 }
 
 function argumentsOf({ name, parameters, function: { parameters: names } }: Definition): string[] | undefined {
-  const list = ancestorsOf(name).find(({ type }) => type === 'function_declarator')?.childForFieldName('parameters');
+  const list = ancestorsOf(name)
+    .find(({ type }) => type === 'function_declarator')
+    ?.childForFieldName('parameters');
   if (!list || list.text.includes('#') || names.includes(name.text)) return undefined;
   const count = /^\(\s*(void)?\s*\)$/.test(list.text) ? 0 : list.children.filter(({ type }) => type === ',').length + 1;
   if (count !== names.length) return undefined;
   // In `size_t size UNUSED`, the grammar takes the macro for the name.
   const lastWord = ({ text }: Node): string | undefined => text.match(/\w+/g)?.findLast((word) => !MACRO.test(word));
-  return names.map((word, index) => (MACRO.test(word) && /\w\s+\w+\W+\w/.test(parameters[index]!.text) ? (lastWord(parameters[index]!) ?? word) : word));
+  return names.map((word, index) =>
+    MACRO.test(word) && /\w\s+\w+\W+\w/.test(parameters[index]!.text) ? (lastWord(parameters[index]!) ?? word) : word,
+  );
 }
 
 function returnsOf({ body }: Definition): Shape['returns'] {

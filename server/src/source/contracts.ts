@@ -58,7 +58,13 @@ export function parseContract(text: string): Contract | Malformed {
     case 'keeps':
       return { kind, parameters: first.split(/\s*,\s*/) };
     case 'allocates':
-      return { kind, size: first, pool: second, zeroed: third.includes('zeroed'), ...(third.includes('unfailing') && { unfailing: true }) };
+      return {
+        kind,
+        size: first,
+        pool: second,
+        zeroed: third.includes('zeroed'),
+        ...(third.includes('unfailing') && { unfailing: true }),
+      };
     case 'releases':
       return { kind, block: first, size: second };
     case 'resets':
