@@ -69,6 +69,12 @@ bool each_numbered_entry(const char *folder, bool (*visit)(int number, void *con
     return going;
 }
 
+uint64_t clock_us(void) {
+    struct timespec now = {0};
+    SYS(clock_gettime, CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
 void pause_ms(long milliseconds) {
     struct timespec length = {milliseconds / 1000, milliseconds % 1000 * 1000000};
     SYS(nanosleep, &length);

@@ -91,6 +91,7 @@ void text_append_number(char *buffer, size_t capacity, unsigned long number);
 uintptr_t parse_number(const char **cursor, unsigned base);
 // Calls `visit` for each numbered entry of a folder in /proc, until it returns false.
 bool each_numbered_entry(const char *folder, bool (*visit)(int number, void *context), void *context);
+uint64_t clock_us(void);
 void pause_ms(long milliseconds);
 _Noreturn void exit_now(int status);
 _Noreturn void runtime_fail(const char *cause);

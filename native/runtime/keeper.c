@@ -18,6 +18,7 @@ static void await_job(void) {
     do got = SYS(read, FD_DOORBELL, &bell, 1);
     while (got == -EINTR);
     if (got != 1) exit_now(0);
+    channel->job_began_us = clock_us();
     channel->job_active = true;
 }
 

@@ -92,7 +92,8 @@ static void tell_end(int wait_status, uint32_t flags, bool with_output) {
                                   .calls = run->calls,
                                   .plan_index = run->plan_index,
                                   .wait_status = (uint32_t)wait_status,
-                                  .flags = flags};
+                                  .flags = flags,
+                                  .job_us = (uint32_t)smaller(clock_us() - channel->job_began_us, UINT32_MAX)};
     char tails[2 * TAIL_BYTES];
     if (with_output) {
         struct output_marks size = output_mark();

@@ -140,7 +140,8 @@ struct run_end_event {
     uint64_t stdout_digest, stderr_digest, stderr_size;
     uint64_t allocations, frees, bytes, calls;
     uint32_t plan_index, wait_status, flags;
-    uint32_t stdout_tail, stderr_tail, padding; // then the two tails
+    uint32_t stdout_tail, stderr_tail;
+    uint32_t job_us; // since the keeper took the job; then the two tails
 };
 
 // The run in progress. A lane has one at a time.
@@ -166,6 +167,7 @@ struct table {
 struct channel {
     struct supervision supervision;
     uint32_t magic, prebuilt;
+    uint64_t job_began_us;
     struct run run;
     ATOMIC(uint32_t) end_sweep, stopped_serial, probe_wanted, final_probe; // the server's requests
     ATOMIC(uint32_t) job_active, resigned, log_used, overflowed;

@@ -8,7 +8,9 @@ import type { Job, JobResult, Limits, Point, Run, Site } from './types';
 
 const PLAIN_LIMIT_MS = 30_000;
 const SLOWDOWN_ALLOWED = 10;
-const KNOWN_HANG_MS = 200;
+const KNOWN_HANG_MS = 40;
+/** A run that only tests a suspicion gets at least this long. */
+const PATIENCE_MS = 400;
 const GRACE_MS = 2000;
 /** Each batch retraces the plain run once in each lane. */
 const BATCH_POINTS = 1 << 16;
@@ -62,8 +64,8 @@ export class Campaign {
     const loss = plain.lost ?? (isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined);
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
-    const limits = this.limitsAfter(neverEnds ? 0 : plain.ms);
-    const examiner = new Examiner(session, 2 * limits.knownHangMs, listener.onRun);
+    const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
+    const examiner = new Examiner(session, Math.max(PATIENCE_MS, 2 * limits.knownHangMs), listener.onRun);
     examiner.consider(run);
     if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run));
     await examiner.settle();
@@ -113,7 +115,7 @@ export class Campaign {
     const planner = new Planner(sites, shard);
     const runs = (this.failureRuns = new FailureRuns(session, {
       strategy,
-      plainMs: plain.ms,
+      plainMs: plain.run.end?.ms ?? 0,
       onRun: (run) => examiner.consider(run),
       onLoss: (reason, point) =>
         (budgetMs === Infinity || planner.isEssential(point)) && listener.onLoss(reason, point),

@@ -80,12 +80,10 @@ export class Connection {
 
   async run(job: Job, onRun: (run: Run) => void): Promise<JobResult & { report: SupervisorReport }> {
     const { native } = this;
-    const start = performance.now();
     const gathering = new Gathering(job, onRun);
     const gather = (jobIsOver = false): void => gathering.add(this.decoder.decode(native.takeEvents(jobIsOver)));
     native.submit(encodeJob(job));
     if (!this.hasExited) await this.watch(job, gathering, gather);
-    const ms = performance.now() - start;
     gather(true);
     gathering.handOn();
     const report = parseSupervisorReport(native.takeSupervisorReport());
@@ -96,7 +94,6 @@ export class Connection {
       run: gathering.own,
       outcomes: this.outcomesOf(job),
       sites,
-      ms,
       denied: report.denied.length > 0,
       lost,
       report,

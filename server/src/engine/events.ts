@@ -129,10 +129,11 @@ function runEnd(fields: Fields): Event {
   const [stdoutDigest, stderrDigest, stderrSize] = [fields.wide(), fields.wide(), fields.wide()];
   const [allocations, frees, bytes, calls] = [fields.wide(), fields.wide(), fields.wide(), fields.wide()];
   const [planIndex, status, flags] = [fields.word(), fields.word(), fields.word()];
-  const [stdoutTail, stderrTail] = [fields.word(), fields.word(), fields.word()];
+  const [stdoutTail, stderrTail, jobUs] = [fields.word(), fields.word(), fields.word()];
   const end: RunEnd = {
     ...{ stdoutDigest, stderrDigest, stderrSize, allocations, frees, bytes, calls },
     ...(status & 0x7f ? { signal: status & 0x7f } : { exitCode: (status >> 8) & 0xff }),
+    ms: jobUs / 1000,
     faulted: !!(flags & 1),
     stopped: !!(flags & 2),
     handedOver: !!(flags & 4),

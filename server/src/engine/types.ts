@@ -153,6 +153,8 @@ export interface Fault {
 export interface RunEnd {
   exitCode?: number;
   signal?: number;
+  /** Since the job began. */
+  ms: number;
   /** Some process of the run ended in a fault, even if that was not told again. */
   faulted: boolean;
   stopped: boolean;
@@ -207,7 +209,6 @@ export interface JobResult {
   /** By index in the plan. */
   outcomes: Outcome[];
   sites: Site[];
-  ms: number;
   /** Confinement denied it something. */
   denied: boolean;
   /** Why its results cannot be trusted to be whole. */

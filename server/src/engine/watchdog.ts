@@ -75,7 +75,7 @@ export class Watchdog {
     if (run.isStopped || !this.isRunning(status)) {
       if (wallMs > MAX_STRETCH * limitMs + graceMs + plainMs) this.watched.onSilence();
     } else if (status.inPlace) {
-      if (wallMs > IN_PLACE_MS) native.probe(status.pid, status.pid, 'nudge');
+      if (wallMs > IN_PLACE_MS || !this.watched.knownHangs.isEmpty) native.probe(status.pid, status.pid, 'nudge');
     } else await this.judge(run, status, wallMs, limitMs);
   }
 

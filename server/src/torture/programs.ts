@@ -24,8 +24,8 @@ function endingOf({ end, stop, faults }: Run): string {
   return end.signal ? `was killed by ${signalName(end.signal)}` : `exited with status ${end.exitCode}`;
 }
 
-function plainRunOf({ program, scenario }: Subject, { run, ms }: JobResult): PlainRun {
-  const { allocations = 0, frees = 0, bytes = 0, stdout = '', stderr = '', exitCode } = run.end ?? {};
+function plainRunOf({ program, scenario }: Subject, { run }: JobResult): PlainRun {
+  const { allocations = 0, frees = 0, bytes = 0, ms = 0, stdout = '', stderr = '', exitCode } = run.end ?? {};
   const ending = endingOf(run);
   return {
     ...{ program: program.name, scenario: scenario.name, ending, ...(ending.startsWith('exited') && { exitCode }) },
