@@ -63,7 +63,20 @@ static void clear_stack_marks(void) {
     shadow_reset((struct range){within(thread_stack, here) ? here : thread_stack.start, thread_stack.end});
 }
 
-WRAP(void, __asan_handle_no_return, (void)) { clear_stack_marks(); }
+// Once the marks are gone, what earlier calls left in redzones would pass for live pointers, and hide leaks at exit.
+static void wipe_redzones(uintptr_t from) {
+    uintptr_t end = thread_stack.end;
+    for (uintptr_t at = from; (at = shadow_first_marked(at, end - at)); at = round_up(at + 1, GRANULE)) {
+        uint8_t mark = *shadow_of(at);
+        bool is_redzone = mark == SHADOW_STACK_LEFT || mark == SHADOW_STACK_MIDDLE || mark == SHADOW_STACK_RIGHT;
+        if (is_redzone && in_heap(*(uintptr_t *)at)) *(uintptr_t *)at = 0;
+    }
+}
+
+WRAP(void, __asan_handle_no_return, (void)) {
+    if (within(thread_stack, (uintptr_t)CALLER)) wipe_redzones((uintptr_t)CALLER);
+    clear_stack_marks();
+}
 
 // Unchecked libraries jump over checked frames too.
 #define JUMP(name)                                                                                                     \

@@ -64,6 +64,9 @@ const char *path_redirect(const char *path, enum path_use use, char *buffer, str
         const char *rest = path_under(path, from);
         if (rest) return join(buffer, to, rest) ? buffer : path;
     }
+    // Histories and settings, as ~/.name.
+    const char *at_home = *setup.home ? path_under(path, setup.home) : NULL;
+    if (at_home && at_home[0] && at_home[1]) return redirect_shared(path, at_home, use, buffer);
     for (size_t i = 0; i < COUNT_OF(shared_folders); i++) {
         const char *rest = path_under(path, shared_folders[i]);
         if (rest) return rest[0] && rest[1] ? redirect_shared(path, rest, use, buffer) : setup.temporary;

@@ -7,7 +7,7 @@
 
 // start.c
 struct setup {
-    const char *temporary, *preload, *roots, *redirections;
+    const char *temporary, *home, *preload, *roots, *redirections;
 };
 extern struct setup setup;
 extern bool engaged;    // false outside Ordeal, as in a tool that the build runs

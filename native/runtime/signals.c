@@ -64,6 +64,20 @@ static bool is_offset_from_null(uintptr_t address, const siginfo_t *info) {
     return channel->run.failed_allocation && info->si_code == SEGV_MAPERR && address < SHADOW_OFFSET / 2;
 }
 
+// A header before a NULL pointer. The check of that address is what faults, and the kernel then names no address.
+static bool is_just_below_null(const siginfo_t *info, const ucontext_t *context) {
+    if (info->si_signo != SIGSEGV || info->si_code <= 0 || !channel->run.failed_allocation) return false;
+    if (info->si_code != SI_KERNEL) return -(uintptr_t)info->si_addr < NULL_PAGES_END;
+#if defined(__x86_64__)
+    for (int i = REG_R8; i < REG_RSP; i++) {
+        uintptr_t below = UINTPTR_MAX / GRANULE - (uintptr_t)context->uc_mcontext.gregs[i];
+        if (smaller(below, below + SHADOW_OFFSET) < NULL_PAGES_END / GRANULE) return true;
+    }
+#endif
+    (void)context;
+    return false;
+}
+
 static bool is_write_fault(const ucontext_t *context) {
 #if defined(__x86_64__)
     return context->uc_mcontext.gregs[REG_ERR] & 2;
@@ -89,6 +103,7 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
         } else
             borrowed_describe_page_fault(address, fault);
     }
+    if (is_just_below_null(info, context)) fault->kind = FAULT_NULL_DEREF;
     fault->stack = fault->kind == FAULT_STACK_OVERFLOW ? stack_of_recursion(context) : stack_of_signal(context);
 }
 

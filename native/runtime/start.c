@@ -14,7 +14,7 @@
 enum { STACK_ALLOWANCE = 4, LARGEST_STACK = 96 << 20 };
 
 struct channel *channel;
-struct setup setup = {"", "", "", ""};
+struct setup setup = {"", "", "", "", ""};
 bool runtime_started, engaged, standalone;
 
 static bool attach(void) {
@@ -42,7 +42,8 @@ static const char *next_string(const char *text) { return text + text_length(tex
 
 static void read_setup(void) {
     setup.temporary = channel->setup;
-    setup.preload = next_string(setup.temporary);
+    setup.home = next_string(setup.temporary);
+    setup.preload = next_string(setup.home);
     const char *root = setup.roots = next_string(setup.preload);
     while (*root) root = next_string(root);
     setup.redirections = root + 1;

@@ -171,7 +171,7 @@ struct channel {
     struct run run;
     ATOMIC(uint32_t) end_sweep, stopped_serial, probe_wanted, final_probe; // the server's requests
     ATOMIC(uint32_t) job_active, resigned, log_used, overflowed;
-    // NUL-ended strings: the private temporary folder, the library to preload, the code roots, "", redirections.
+    // NUL-ended strings: the private temporary folder, $HOME, the library to preload, the code roots, "", redirections.
     char setup[SETUP_BYTES];
     char job[JOB_BYTES];
     char log[LOG_BYTES];

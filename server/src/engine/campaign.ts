@@ -1,6 +1,6 @@
 // Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
 import type { Family, Shard, TortureRequest } from '../model';
-import { Examiner, isBadAccess } from './examiner';
+import { Examiner, isBadAccess, patienceOf } from './examiner';
 import { FailureRuns, isUnexplained } from './failure-runs';
 import { Planner } from './plan';
 import type { Session } from './session';
@@ -9,8 +9,6 @@ import type { Job, JobResult, Limits, Point, Run, Site } from './types';
 const PLAIN_LIMIT_MS = 30_000;
 const SLOWDOWN_ALLOWED = 10;
 const KNOWN_HANG_MS = 40;
-/** A run that only tests a suspicion gets at least this long. */
-const PATIENCE_MS = 400;
 const GRACE_MS = 2000;
 /** Each batch retraces the plain run once in each lane. */
 const BATCH_POINTS = 1 << 16;
@@ -65,7 +63,7 @@ export class Campaign {
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
-    const examiner = new Examiner(session, Math.max(PATIENCE_MS, 2 * limits.knownHangMs), listener.onRun);
+    const examiner = new Examiner(session, patienceOf(limits), listener.onRun);
     examiner.consider(run);
     if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run));
     await examiner.settle();

@@ -1,6 +1,6 @@
 // Some faults are only suspicions, and some name the wrong line. Further runs settle them before anything is shown.
 import type { Session } from './session';
-import type { Fault, Job, Run, Stack } from './types';
+import type { Fault, Job, Limits, Run, Stack } from './types';
 import { UninitProver } from './uninit';
 
 /** Makes the run again, with changes to its job. */
@@ -14,6 +14,11 @@ const complaintsIn = (text = ''): string[] => text.toLowerCase().match(COMPLAINT
 
 export function isBadAccess({ kind }: Fault): boolean {
   return kind === 'overrun' || kind === 'underrun' || kind === 'use-after-free';
+}
+
+/** How long to wait for a run that only repeats another. */
+export function patienceOf({ knownHangMs }: Limits): number {
+  return Math.max(400, 2 * knownHangMs);
 }
 
 /** The job that makes this one run and no other. */

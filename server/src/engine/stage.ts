@@ -63,6 +63,7 @@ export class Stage {
     const homes = unique([workspace, original]).map((folder) => [folder, this.base]);
     const strings = [
       this.temporary,
+      process.env.HOME ?? '',
       preload,
       ...build.codeRoots,
       this.base,

@@ -136,7 +136,7 @@ export class Watchdog {
     return status?.serial === run.serial && this.isRunning(status) ? status : undefined;
   }
 
-  /** Asks running threads `rounds` times where they are, and waiting ones only if it is final: a probe ends a sleep. */
+  /** Asks the threads that move `rounds` times where they are, and the blocked ones only if it is final. */
   private async sample(run: Sighted, rounds: number, isFinal: boolean): Promise<StoppedThread[] | undefined> {
     const status = this.statusOf(run);
     if (!status) return undefined;
@@ -159,9 +159,15 @@ export class Watchdog {
       for (const thread of asked) thread.answersProbe = !unanswered.has(thread.tid);
     };
     const answering = (): Thread[] => threads.filter(({ answersProbe }) => answersProbe);
-    const isPolling = threads.every(({ activity }) => activity !== 'running');
-    const moving = (): Thread[] => answering().filter(({ activity }) => activity === (isPolling ? 'sleep' : 'running'));
-    for (let round = 0; round < (isPolling ? Number(!isFinal) : rounds); round++) await ask(moving(), 'sample');
+    const moving = (): Thread[] => answering().filter(({ activity }) => activity === 'running' || activity === 'sleep');
+    for (let round = 0; round < rounds && moving().length > 0; round++) {
+      // A thread that polls is caught awake now and then.
+      for (const { tid, activity } of round % 4 ? [] : this.threads(status)) {
+        const answer = answers.get(tid);
+        if (answer && activity === 'sleep') answer.activity = activity;
+      }
+      await ask(moving(), 'sample');
+    }
     if (isFinal) await ask(answering(), 'final');
     return [...answers.values()];
   }

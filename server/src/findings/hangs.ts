@@ -24,8 +24,14 @@ const DOINGS: Record<Activity, string> = {
   join: 'waits for another to end',
 };
 
+function commonest<T>(values: T[]): T[] {
+  const countOf = (value: T): number => values.filter((other) => other === value).length;
+  return values.toSorted((a, b) => countOf(b) - countOf(a)).slice(0, 1);
+}
+
 function placeOf({ activity, samples }: StoppedThread, places: Places): ThreadPlace[] {
-  const stacks = samples.map((stack) => places.spots(stack).toReversed()).filter((spots) => spots.length > 0);
+  const telling = activity === 'sleep' ? commonest(samples) : samples;
+  const stacks = telling.map((stack) => places.spots(stack).toReversed()).filter((spots) => spots.length > 0);
   const [first] = stacks;
   if (!first) return [];
   let depth = 0;

@@ -11,6 +11,8 @@ import { duration } from '../report/words';
 import { UserError } from '../user-error';
 import type { Context } from './context';
 
+const GIVE_ARGUMENTS = `If it needs arguments, give them after --, or in a scenario in ${CONFIG_FILE}.`;
+const TAKES_ARGUMENTS = /\bmain\s*\(\s*int\b/;
 const PROGRESS_MS = 100;
 const USAGE = /(^|\n|: )\s*(usage|use)\s*:|\busage\b.*[<[]|--help|(number of|missing|expected|few) arg/i;
 /** A program that has made more calls than this did not exit at once. */
@@ -104,12 +106,23 @@ class ScenarioTorture {
     this.judge.notePlainRun(run);
     context.tally.plainRuns.push(plainRunOf(subject, plain));
     this.printedUsage = printsUsage(run, subject);
+    if (this.wasIdleWithoutArguments(run))
+      context.tally.notice({ code: 'usage', message: `${title} made no call that can fail. ${GIVE_ARGUMENTS}` });
     if (denied && run.end?.exitCode !== 0 && run.stop?.reason !== 'run-length')
       context.tally.lose(
         `${title} failed after confinement denied it something. If it needs that, add it to "allow" in ${CONFIG_FILE}.`,
       );
     if (run.faults.some(({ kind }) => kind === 'own-malloc'))
       context.tally.lose(`${title} defines its own malloc, whose blocks are neither checked nor failed.`, 'blind-spot');
+  }
+
+  private wasIdleWithoutArguments({ end, faults }: Run): boolean {
+    const { program, scenario } = this.subject;
+    if (end?.calls !== 0 || faults.length + scenario.args.length + scenario.stdin.length > 0) return false;
+    return (
+      !this.printedUsage &&
+      program.files.some((file) => TAKES_ARGUMENTS.test(this.context.sources.get(file)?.text ?? ''))
+    );
   }
 
   private noteLoss(reason: string, point?: Point): void {
@@ -140,10 +153,7 @@ export async function torturePrograms(context: Context, programs: Program[]): Pr
       didWork ||= !torture.printedUsage;
     }
     if (!didWork)
-      tally.lose(
-        `${program.name} only printed how to use it, so little of it was tested. Give it arguments after --, or a scenario in ${CONFIG_FILE}.`,
-        'usage',
-      );
+      tally.lose(`${program.name} only printed how to use it, so little of it was tested. ${GIVE_ARGUMENTS}`, 'usage');
   }
   if (config.only !== undefined && programs.length > 0 && tally.points.total === 0)
     tally.lose(`No call that can fail was made beneath ${config.only}, which "only" in ${CONFIG_FILE} names.`);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { asset } from '../assets';
 import { launcherCommand } from '../confine/launcher';
 import { makeScratch } from '../confine/scratch';
-import { jobOf } from '../engine/examiner';
+import { jobOf, patienceOf } from '../engine/examiner';
 import { encodeJob, SETUP_BYTES } from '../engine/jobs';
 import { Stage } from '../engine/stage';
 import type { Run } from '../engine/types';
@@ -37,7 +37,7 @@ export async function stageReplay(
   const job = { ...jobOf(run), ...stops, pure: false, muted: undefined };
   // A rehearsal shows which files the run needs copies of, and in which process it stops.
   const rehearsal = context.openSession(subject, { signal: undefined });
-  const limits = { ...job.limits, plainMs: job.limits.knownHangMs, failureMs: job.limits.knownHangMs };
+  const limits = { ...job.limits, plainMs: patienceOf(job.limits), failureMs: patienceOf(job.limits) };
   const rehearsed = await rehearsal
     .lane(0)
     .run({ ...job, limits })

@@ -37,6 +37,21 @@ test('a workspace file named by its absolute path is written in the copy, even b
   expect(fs.readFileSync(`${workspace}/log.txt`, 'utf8')).toBe('');
 });
 
+test("a history in the home folder is the run's own", async () => {
+  const { run, root } = program(`
+    int main(void) {
+      char name[4096], text[8] = "";
+      sprintf(name, "%s/.history", getenv("HOME"));
+      FILE *history = fopen(name, "a+");
+      return !history || !fgets(text, 8, history) || strcmp(text, "old") || fputs("new", history) < 0 || fclose(history);
+    }`);
+  fs.writeFileSync(`${root}/.history`, 'old');
+  vi.stubEnv('HOME', root);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await run({ families: ['alloc'] })).toMatchObject({ denied: [], plainRuns: [{ exitCode: 0 }] });
+  expect(fs.readFileSync(`${root}/.history`, 'utf8')).toBe('old');
+});
+
 test('a program may rewrite many files of a bulky folder', async () => {
   const data = Object.fromEntries(Array.from({ length: 1500 }, (_, index) => [`data/${index}`, 'a']));
   const { run, workspace } = program(

@@ -23,13 +23,13 @@ test('a deadlock is told without the timeout, with every thread and the last out
 });
 
 test('a spin costs the timeout once, not once for each point', async () => {
-  const calls = Array.from({ length: 60 }, () => 'step();').join('\n');
-  // Sixty timeouts would be beyond the test's limit.
+  const calls = Array.from({ length: 40 }, () => 'step();').join('\n');
+  // Forty timeouts would be beyond the test's limit.
   const report = await program(`
     static void step(void) { char *block = malloc(1); while (!block) {} free(block); }
-    int main(void) {\n${calls}\n}`).run({ timeoutSeconds: 5, jobs: 2 });
+    int main(void) {\n${calls}\n}`).run({ timeoutSeconds: 4, jobs: 1 });
   expect(labels(report)).toEqual(['hang 2']);
-  expect(report.findings[0].triggers).toHaveLength(60);
+  expect(report.findings[0].triggers).toHaveLength(40);
 });
 
 test('an error path that sleeps for longer than the timeout has not hung', async () => {
