@@ -61,14 +61,15 @@ function isOnScreen({ uri, range }: Outcome['findings'][number]): boolean {
 
 /** Says what the squiggles cannot. */
 async function tell(outcome: Outcome, uri: string): Promise<void> {
-  const { showErrorMessage, showWarningMessage } = vscode.window;
+  const { showErrorMessage, showInformationMessage, showWarningMessage } = vscode.window;
+  const toasts = { error: showErrorMessage, incomplete: showWarningMessage, planted: showInformationMessage };
+  const show = toasts[outcome.verdict as keyof typeof toasts] as typeof showErrorMessage | undefined;
   const text = notificationText(outcome.summary);
   const run = vscode.commands.executeCommand;
   if (outcome.needsArguments) {
     const message = 'The program only printed how to use it, so next to nothing was tested.';
     if (await showWarningMessage(message, 'Add Arguments')) await run(COMMANDS.addScenario, uri);
-  } else if (outcome.verdict === 'error' || outcome.verdict === 'incomplete') {
-    const show = outcome.verdict === 'error' ? showErrorMessage : showWarningMessage;
+  } else if (show) {
     if (await show(text, ...(outcome.report ? ['Show Report'] : []))) await run(EXTENSION_COMMANDS.showReport);
   } else if (outcome.verdict === 'findings' && !outcome.findings.some(isOnScreen)) {
     if (await showWarningMessage(text, 'Show Problems')) await run('workbench.panel.markers.view.focus');

@@ -2,18 +2,25 @@
 import { execa } from 'execa';
 import * as vscode from 'vscode';
 import {
+  type DebugRun,
   EndDebugNotification,
   EXTENSION_COMMANDS,
   type FindingRef,
   PrepareDebugRequest,
 } from '../../server/src/lsp/protocol';
+import { printable } from '../../server/src/report/printable';
 import { UserError } from '../../server/src/user-error';
-import { chooseDebugger, DEBUG_TYPE, type Installed } from './debuggers';
+import { chooseDebugger, DEBUG_TYPE, type Installed, type Launch } from './debuggers';
+import { narrator } from './debug-narrator';
 import type { Server } from './server';
 import { userCommand } from './user-command';
 
-/** The adapters of the runs that the server keeps for a session, by token. No launch.json can name one. */
-const adapters = new Map<string, { command?: string[]; cwd: string }>();
+interface Prepared extends Launch {
+  run: DebugRun;
+}
+
+/** By the key in a session's configuration, so that no launch.json can name an adapter. A restart keeps the key. */
+const sessions = new Map<string, { finding: FindingRef; prepared?: Prepared }>();
 
 async function installedDebuggers(): Promise<Installed> {
   const command = vscode.workspace.getConfiguration('ordeal').get<string>('gdbPath') || 'gdb';
@@ -26,42 +33,59 @@ async function installedDebuggers(): Promise<Installed> {
   };
 }
 
-async function release({ client }: Server, token: string): Promise<void> {
-  if (adapters.delete(token) && client.isRunning()) await client.sendNotification(EndDebugNotification, { token });
-}
-
-/** Resolves when the session has started. */
-export async function debugFinding(server: Server, finding: FindingRef): Promise<void> {
+async function prepare(server: Server, finding: FindingRef): Promise<Prepared> {
   const client = await server.ready();
   const launchOf = chooseDebugger(await installedDebuggers());
   const run = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Ordeal: setting the run up' },
-    () => client.sendRequest(PrepareDebugRequest, { uri: finding.uri, id: finding.id }),
+    () => client.sendRequest(PrepareDebugRequest, finding),
   );
-  const { adapter, configuration } = launchOf(run);
-  adapters.set(run.token, { command: adapter, cwd: run.scratch });
+  return { run, ...launchOf(run) };
+}
+
+async function release({ client }: Server, key: string): Promise<void> {
+  const session = sessions.get(key);
+  if (!session?.prepared) return;
+  const { token } = session.prepared.run;
+  session.prepared = undefined;
+  if (client.isRunning()) await client.sendNotification(EndDebugNotification, { token });
+}
+
+/** Resolves when the session has started. */
+export async function debugFinding(server: Server, finding: FindingRef): Promise<void> {
+  const prepared = await prepare(server, finding);
+  const { token: key, finding: found } = prepared.run;
+  const name = printable(`${found.kind} at ${found.location.file}:${found.location.line}`);
+  sessions.set(key, { finding, prepared });
   let started = false;
   try {
     started = await vscode.debug.startDebugging(
       vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(finding.uri)),
-      { ...configuration, request: 'launch', name: run.name, ordealRun: run.token },
+      { ...prepared.configuration, request: 'launch', name, ordealRun: key },
       { suppressSaveBeforeStart: true },
     );
   } finally {
-    if (!started) await release(server, run.token);
+    if (!started) await release(server, key);
   }
 }
 
-function createDebugAdapterDescriptor({ configuration }: vscode.DebugSession): vscode.DebugAdapterExecutable {
-  const { command: [program, ...args] = [], cwd } = adapters.get(configuration.ordealRun as string) ?? {};
-  if (!program) throw new UserError("Start this session from a finding's Debug lens or quick fix.");
-  return new vscode.DebugAdapterExecutable(program, args, { cwd });
-}
+const keyOf = ({ configuration }: vscode.DebugSession): string => configuration.ordealRun as string;
 
 export function activate(context: vscode.ExtensionContext, server: Server): void {
+  async function createDebugAdapterDescriptor(started: vscode.DebugSession): Promise<vscode.DebugAdapterExecutable> {
+    const session = sessions.get(keyOf(started));
+    if (!session) throw new UserError("Start this session from a finding's Debug lens or quick fix.");
+    // A restart needs fresh copies of the program's files.
+    const { adapter: [program = '', ...args] = [], run } = (session.prepared ??= await prepare(server, session.finding));
+    return new vscode.DebugAdapterExecutable(program, args, { cwd: run.scratch });
+  }
+
   context.subscriptions.push(
     userCommand(EXTENSION_COMMANDS.debugFinding, (finding: FindingRef) => debugFinding(server, finding)),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, { createDebugAdapterDescriptor }),
-    vscode.debug.onDidTerminateDebugSession(({ configuration }) => release(server, configuration.ordealRun as string)),
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
+      createDebugAdapterTracker: (session) => narrator(() => sessions.get(keyOf(session))?.prepared?.run.finding),
+    }),
+    vscode.debug.onDidTerminateDebugSession((session) => release(server, keyOf(session))),
   );
 }

@@ -10,7 +10,7 @@ export function activate(context: vscode.ExtensionContext, server: Server): void
       rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
     });
   const [tried, unreached] = [mark('tried'), mark('unreached')];
-  const hoverMessage = 'Ordeal: no run reached this call, so its failure is untested. Another scenario could.';
+  const hoverMessage = 'Ordeal did not make this call fail: no plain run reaches it, or ordeal.json leaves it out.';
 
   async function draw(editor: vscode.TextEditor): Promise<void> {
     const { client } = server;

@@ -7,6 +7,7 @@ type Look = Pick<vscode.StatusBarItem, 'text' | 'tooltip' | 'command'>;
 const ENDINGS = {
   clean: '$(check) Ordeal',
   findings: '$(flame) Ordeal',
+  planted: '$(bug) Ordeal',
   incomplete: '$(question) Ordeal: incomplete',
   error: '$(circle-slash) Ordeal: not tested',
   cancelled: '$(circle-slash) Ordeal: cancelled',

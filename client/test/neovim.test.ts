@@ -30,11 +30,12 @@ describe(title, { skip }, () => {
   test("the manual's set-up gives diagnostics, lenses, a quick fix and a check on save", async () => {
     const manual = fs.readFileSync(path.join(import.meta.dirname, '../../docs/editor.md'), 'utf8');
     const home = makeWorkspace({ 'init.lua': /```lua\n([^]*?)```/.exec(manual)[1], 'session.lua': SESSION });
-    fs.symlinkSync(asset('cli.js'), path.join(home, 'ordeal'));
+    const bin = makeWorkspace({});
+    fs.symlinkSync(asset('cli.js'), path.join(bin, 'ordeal'));
     const cwd = makeWorkspace({ 'main.c': LEAKY });
     const folders = Object.fromEntries(['CONFIG', 'DATA', 'CACHE', 'STATE'].map((one) => [`XDG_${one}_HOME`, home]));
     const args = ['--headless', '-u', path.join(home, 'init.lua'), '-l', path.join(home, 'session.lua')];
-    const env = { ...folders, PATH: `${home}${path.delimiter}${process.env.PATH}` };
+    const env = { ...folders, PATH: `${bin}${path.delimiter}${process.env.PATH}` };
     const { stdout } = await execa(path.join(tools, 'bin/nvim'), args, { cwd, env });
     expect(stdout).toBe('ordeal leak 6');
     expect(fs.readFileSync(path.join(cwd, 'main.c'), 'utf8')).toMatch(/if \(!host\) \{\s+free\(user\);/);

@@ -1,13 +1,5 @@
 // The editors and debuggers that tests drive. `node scripts/install-ci-tools.mjs` installs all but Chromium.
-import fs from 'node:fs';
-import path from 'node:path';
-import { EDITOR_TOOLS, findTools } from '../../scripts/lib/conda.mjs';
-
-export const tools = findTools(EDITOR_TOOLS);
-
-export const chromium = ['chromium', 'chromium-browser', 'google-chrome']
-  .flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)))
-  .find((file) => fs.existsSync(file));
+export { chromium, tools } from '../../scripts/lib/workbench.mjs';
 
 /** A group's title, which says why it is skipped if it is. */
 export function needing(title, needs) {

@@ -2,6 +2,7 @@
 import itertools
 import os
 import signal
+import sys
 import threading
 
 import gdb
@@ -45,13 +46,36 @@ gdb.frame_filters[UserFramesFirst.name] = UserFramesFirst()
 gdb.events.stop.connect(select_user_frame)
 
 
+def switch_thread(number):
+    for thread in gdb.selected_inferior().threads():
+        if thread.global_num == number:
+            thread.switch()
+
+
+def ready_adapter_for_children(left):
+    """gdb's debug adapter takes leaving a parent for the program's end, and cannot name a child's threads."""
+    end_session = getattr(sys.modules.get("gdb.dap.events"), "_on_exit", None)
+    if end_session:
+        gdb.events.exited.disconnect(end_session)
+        gdb.events.exited.connect(lambda event: event.inferior.num in left or end_session(event))
+    for name, module in sys.modules.items():
+        if name.startswith("gdb.dap.") and hasattr(module, "set_thread"):
+            module.set_thread = switch_thread
+
+
 def ordeal_follow_forks(numbers):
     """Follows the child of the program's numbers[0]-th fork, then that of the child's numbers[1]-th, and so on."""
     sides = iter([side for number in numbers for side in ["parent"] * (number - 1) + ["child"]])
+    left = set()
 
     class Follow(gdb.Function):
         def invoke(self, is_fork):
-            gdb.execute("set follow-fork-mode " + (next(sides, "parent") if is_fork else "parent"))
+            side = next(sides, "parent") if is_fork else "parent"
+            gdb.execute("set follow-fork-mode " + side)
+            if side == "child":
+                if not left:
+                    ready_adapter_for_children(left)
+                left.add(gdb.selected_inferior().num)
             return False
 
     Follow("ordeal_follow")

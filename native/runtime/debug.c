@@ -3,6 +3,7 @@
 // In a lane the run is a rehearsal, which only tells which process would have stopped.
 #include "access.h"
 #include "run.h"
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unwind.h>
 
@@ -128,8 +129,10 @@ void debug_stop_at_fault(const struct fault_event *fault, bool is_signal) {
     if (LIKELY(!(job.flags & JOB_STOP_AT_FAILURE))) return;
     bool is_target =
         (fault->stack && fault->signature == job.trap_signature) || (standalone && fault->flags & FAULT_FATAL);
-    // The debugger has stopped at a signal before the runtime got it.
-    if (!is_target || is_rehearsal() || is_signal) return;
+    if (!is_target || is_rehearsal()) return;
+    // The debugger has stopped at a signal before the runtime got it, and would stop at it again.
+    if (is_signal && (is_main_process() || fault->signature == job.trap_signature)) exit_now(EXIT_FAILURE);
+    if (is_signal) return;
     stop_in_user_frame();
     run_die(SIGABRT);
 }

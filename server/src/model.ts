@@ -222,8 +222,8 @@ export interface Observer {
 export interface ReplayOptions {
   /** The program traps as the failing call returns, and again at the fault. */
   stopAtFailure: boolean;
-  /** Of several failures that lead to the finding, one whose stack passes through this line. */
-  failingAt?: Location;
+  /** Of several failures that lead to the finding, the one with this stack. */
+  failingAt?: Location[];
   signal?: AbortSignal;
 }
 

@@ -113,9 +113,9 @@ export async function prepareReplay(
   const built = await build(request, config, signal);
   try {
     const found = new AbortController();
-    const first = failingAt && [{ file: failingAt.file, fromLine: failingAt.line, toLine: failingAt.line }];
+    const first = failingAt?.slice(0, 1).map(({ file, line }) => ({ file, fromLine: line, toLine: line }));
     const isWanted = ({ stack }: Trigger): boolean =>
-      !failingAt || stack.some(({ file, line }) => file === failingAt.file && line === failingAt.line);
+      failingAt?.every(({ file, line }, depth) => stack[depth]?.file === file && stack[depth].line === line) ?? true;
     const context = new Context({ ...request, first, shard: undefined }, config, built, {
       signal: AbortSignal.any([found.signal, ...(signal ? [signal] : [])]),
       onFinding: ({ id: other, triggers }) =>

@@ -7,6 +7,7 @@ int main(void) {
     void *resized = realloc(text, 4096);
     if (!resized) {
         perror("realloc");
+        free(text);
         exit(EXIT_FAILURE);
     }
     text = resized;

@@ -10,7 +10,7 @@ import type { Finding, Location } from '../model';
 import { printable } from '../report/printable';
 import { withSyntaxTree } from '../source/parser';
 import type { Context } from './context';
-import { findingDiagnostics, noticeDiagnostics, type Placed } from './diagnostics';
+import { findingDiagnostics, noticeDiagnostics, type Placed, survivorDiagnostics } from './diagnostics';
 import { indentation, lineEnding } from './fixes/layout';
 import { nullCheckFix } from './fixes/null-check';
 import { reallocFix } from './fixes/realloc';
@@ -113,6 +113,12 @@ export function provideCodeActions(context: Context): void {
             actions.push(addScenario('Add a scenario with arguments', result.check.uri, diagnostic));
         }
       }
+    }
+    for (const mutation of context.mutations.values()) {
+      const unreached = mutation.survivors.filter(({ status }) => status === 'unreached');
+      const here = unreached.flatMap((mutant) => survivorDiagnostics(mutation, mutant)).find(isHere);
+      if (here)
+        return [...actions, addScenario('Add a scenario that reaches this line', mutation.uri, here.diagnostic)];
     }
     // Only when asked, so that no light bulb covers the gutter's marks.
     if (triggerKind !== CodeActionTriggerKind.Automatic && (await callMarks(context, uri)).unreached.some(touches)) {

@@ -3,6 +3,7 @@ import { ErrorCodes, MessageType, ResponseError, ShowMessageNotification } from 
 import { UserError } from '../user-error';
 import { forgetChoice, tortureByHand } from './by-hand';
 import { type Context, signalOf } from './context';
+import { plantBugs } from './mutation';
 import { notificationText } from './notification-text';
 import { type Check, COMMANDS, type Outcome } from './protocol';
 import { OVERTAKEN } from './queue';
@@ -30,6 +31,7 @@ async function clear(context: Context): Promise<void> {
   context.watches.remove(() => true);
   await context.queue.cancelAll(OVERTAKEN);
   context.results.remove(() => true);
+  context.mutations.clear();
   context.lastOutcome = undefined;
   context.events.emit('results');
 }
@@ -43,6 +45,7 @@ const HANDLERS: Record<string, Handler> = {
   },
   [COMMANDS.addScenario]: (context, args) =>
     addScenario(context, uriIn(args), typeof args[1] === 'string' ? args[1] : undefined),
+  [COMMANDS.mutate]: (context, args, signal) => plantBugs(context, uriIn(args), signal),
   [COMMANDS.cancel]: cancel,
   [COMMANDS.clear]: clear,
 };

@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
 import { Documents } from './documents';
+import type { Mutation } from './mutation';
 import type { InitializationOptions, LensDetail, Status } from './protocol';
 import { Queue } from './queue';
 import { Results } from './results';
@@ -15,15 +16,17 @@ export interface Settings {
 export class Context {
   readonly documents = new Documents();
   readonly results = new Results();
+  /** By the real path of the file. */
+  readonly mutations = new Map<string, Mutation>();
   readonly queue = new Queue();
   readonly watches: Watches = new Watches(this);
-  readonly events = new EventEmitter<{ results: []; settings: [] }>();
+  /** `settled` is a change of the results that no other will follow soon. */
+  readonly events = new EventEmitter<{ results: []; settled: []; settings: [] }>();
   capabilities: ClientCapabilities = {};
   options: InitializationOptions = {};
   settings: Settings = { runOnSave: true, codeLens: 'all' };
   lastOutcome: Status['last'];
-  /** What runs now, by workspace. */
-  readonly running = new Map<string, NonNullable<Status['running']>>();
+  readonly running = new Set<NonNullable<Status['running']>>();
 
   constructor(readonly connection: Connection) {}
 

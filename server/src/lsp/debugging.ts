@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
 import { gdbSetup } from '../gdb';
 import type { Replay } from '../model';
-import { printable } from '../report/printable';
 import { prepareReplay } from '../torture';
 import { UserError } from '../user-error';
 import { type Context, signalOf } from './context';
@@ -12,7 +11,7 @@ import { requestFor } from './run';
 import { Snapshot } from './snapshot';
 
 /** The debugger shows the text on the screen, so that is what is built. */
-function replayOf(context: Context, { uri, id }: FindingRef, cancel: AbortSignal): Promise<Replay> {
+function replayOf(context: Context, { uri, id, trigger }: FindingRef, cancel: AbortSignal): Promise<Replay> {
   const { documents, results, queue } = context;
   const shown = results.findings().find(({ finding: { id: other, location }, result }) => {
     return other === id && result.snapshot.identity(location.file) === documents.identity(uri);
@@ -21,7 +20,13 @@ function replayOf(context: Context, { uri, id }: FindingRef, cancel: AbortSignal
   const { check, snapshot } = shown.result;
   const { workspace } = snapshot;
   const request = requestFor(context, check, new Snapshot(documents, workspace, documents.unsaved(workspace)));
-  return queue.add(workspace, (signal) => prepareReplay(request, id, { stopAtFailure: true, signal }), cancel);
+  const { triggers, related } = shown.finding;
+  const stack = trigger === undefined ? related.find(({ role }) => role === 'failed')?.stack : triggers[trigger]?.stack;
+  const failingAt = stack?.map((frame) => ({ file: frame.file, line: (snapshot.range(frame)?.start.line ?? -1) + 1 }));
+  // In a line of its own, so that a save does not cancel it.
+  const prepare = (signal: AbortSignal): Promise<Replay> =>
+    prepareReplay(request, id, { stopAtFailure: true, failingAt, signal });
+  return queue.add(`replay in ${workspace}`, prepare, cancel);
 }
 
 /** Returns a function that gives up every run that is still kept. */
@@ -32,9 +37,7 @@ export function provideDebugRuns(context: Context): () => Promise<unknown> {
       const replay = await replayOf(context, finding, signalOf(cancellation));
       const token = randomUUID();
       replays.set(token, replay);
-      const { kind, location } = replay.finding;
-      const name = printable(`${kind} at ${location.file}:${location.line}`);
-      return { ...replay, token, name, gdbCommands: gdbSetup(replay) };
+      return { ...replay, token, gdbCommands: gdbSetup(replay) };
     } catch (error) {
       throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
     }

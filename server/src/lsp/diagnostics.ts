@@ -3,11 +3,13 @@ import { type Diagnostic, DiagnosticSeverity, type Location as EditorLocation } 
 import { URI } from 'vscode-uri';
 import { asset } from '../assets';
 import type { Finding, Location, Notice, Severity } from '../model';
-import { printable } from '../report/printable';
+import type { Mutant } from '../mutate/model';
+import { survivorSentence } from '../mutate/words';
+import { printable, printableOutput } from '../report/printable';
 import type { Context } from './context';
+import type { Mutation } from './mutation';
 import { sendStatus } from './progress';
 import { failed, type Result, type ShownFinding } from './results';
-import { plainText } from './wording';
 
 /** Lets findings that arrive together, and keystrokes, share one update. */
 const PUBLISH_DELAY_MS = 25;
@@ -28,7 +30,7 @@ export interface Placed {
 function placed(at: EditorLocation | undefined, rest: Omit<Diagnostic, 'range'> & { message: string }): Placed[] {
   if (!at) return [];
   return [
-    { uri: at.uri, diagnostic: { ...rest, range: at.range, source: 'ordeal', message: plainText(rest.message) } },
+    { uri: at.uri, diagnostic: { ...rest, range: at.range, source: 'ordeal', message: printableOutput(rest.message) } },
   ];
 }
 
@@ -81,14 +83,19 @@ function denialDiagnostics({ report, snapshot, anchor }: Result): Placed[] {
   if (report?.verdict !== 'incomplete' || !anchor) return [];
   return report.denied.flatMap(({ call, subject }) =>
     placed(snapshot.locate(anchor), {
-      message: `Confinement denied ${call}${subject && ` of ${subject}`}. ordeal.json can allow a path or the network.`,
+      message: `Confinement denied ${call}${subject && ` of ${subject}`}.`,
       code: 'denied',
       severity: DiagnosticSeverity.Warning,
     }),
   );
 }
 
-function allDiagnostics({ results }: Context): Map<string, Diagnostic[]> {
+export function survivorDiagnostics({ snapshot }: Mutation, mutant: Mutant): Placed[] {
+  const hint = { message: survivorSentence(mutant), code: 'survivor', severity: DiagnosticSeverity.Hint };
+  return placed(snapshot.locate(mutant.location), hint);
+}
+
+function allDiagnostics({ results, mutations }: Context): Map<string, Diagnostic[]> {
   const others = results.all.flatMap((result) => [
     ...(failed(result) ? failureDiagnostics(result) : []),
     ...denialDiagnostics(result),
@@ -96,9 +103,13 @@ function allDiagnostics({ results }: Context): Map<string, Diagnostic[]> {
   ]);
   // Programs that share a file share its compile errors and notices.
   const distinct = new Map(others.map((entry) => [JSON.stringify(entry), entry])).values();
+  const hints = [...mutations.values()].flatMap((one) =>
+    one.survivors.flatMap((mutant) => survivorDiagnostics(one, mutant)),
+  );
   const byUri = new Map<string, Diagnostic[]>();
-  for (const { uri, diagnostic } of [...results.findings().flatMap(findingDiagnostics), ...distinct]) {
-    byUri.set(uri, [...(byUri.get(uri) ?? []), diagnostic]);
+  for (const { uri, diagnostic } of [...results.findings().flatMap(findingDiagnostics), ...distinct, ...hints]) {
+    if (!byUri.has(uri)) byUri.set(uri, []);
+    byUri.get(uri)!.push(diagnostic);
   }
   return byUri;
 }
@@ -129,13 +140,17 @@ export function publishDiagnostics(context: Context): () => void {
   }
 
   const schedule = (): void => void (timer ??= setTimeout(flush, PUBLISH_DELAY_MS));
-  const textChanged = (): void => (context.results.all.length > 0 ? schedule() : undefined);
+  const textChanged = (): void => (context.results.all.length + context.mutations.size > 0 ? schedule() : undefined);
   for (const event of ['results', 'settings'] as const) {
     events.on(event, () => {
       resultsChanged = true;
       schedule();
     });
   }
+  events.on('settled', () => {
+    resultsChanged = true;
+    flush();
+  });
   documents.open.onDidChangeContent(textChanged);
   documents.open.onDidClose(({ document }) => {
     // Some editors forget the diagnostics of a file that they close.

@@ -1,12 +1,11 @@
 // The stacks behind a finding, and what the program printed last.
 import { type Hover, MarkupKind, type Position, type Range } from 'vscode-languageserver';
 import type { Frame } from '../model';
-import { printable } from '../report/printable';
+import { printable, printableOutput } from '../report/printable';
 import { counted } from '../report/words';
 import type { Context } from './context';
 import type { ShownFinding } from './results';
 import type { Snapshot } from './snapshot';
-import { plainText } from './wording';
 
 const FRAMES = 8;
 const OUTPUT_LINES = 10;
@@ -14,7 +13,7 @@ const OUTPUT_LINES = 10;
 /** All that comes from the user's program goes in here: its fence is longer than any run of backticks inside. */
 function codeBlock(text: string): string {
   const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}text\n${plainText(text)}\n${fence}`;
+  return `${fence}text\n${printableOutput(text)}\n${fence}`;
 }
 
 function stackLines(snapshot: Snapshot, stack: Frame[]): string[] {

@@ -1,6 +1,6 @@
 // Above functions, a way to torture them and the last result. Above failable calls, what their failure does.
 import type { CodeLens, Command, Range } from 'vscode-languageserver';
-import type { Location } from '../model';
+import type { Finding, Location } from '../model';
 import { printable } from '../report/printable';
 import { counted } from '../report/words';
 import type { SourceFunction } from '../source/definitions';
@@ -10,7 +10,7 @@ import { type ReachedCall, reachedCalls } from './marks';
 import { checkOf, offeredFunctions } from './outline';
 import { isCSource } from './paths';
 import { COMMANDS, EXTENSION_COMMANDS } from './protocol';
-import { failed, type Result, type ShownFinding } from './results';
+import { failed, type Result } from './results';
 import { CONSEQUENCES, summary, tally } from './wording';
 
 function label(title: string): Command {
@@ -59,31 +59,40 @@ async function functionLenses(context: Context, uri: string): Promise<CodeLens[]
   });
 }
 
-/** The failed call, and the call that led to it from the function with the bug: one wrapper may make every allocation. */
-function culpritCalls({ finding: { triggers, stack, location } }: ShownFinding): Location[] {
+/**
+ * Each failed call, and the call that led to it from the function with the bug: one wrapper may make every allocation.
+ * A bug that needs no failure stands on its own line.
+ */
+function culprits({ triggers, stack, location }: Finding): { at: Location; trigger?: number }[] {
+  if (triggers.length === 0) return [{ at: location }];
   const faulty = stack.find(({ file, line }) => file === location.file && line === location.line)?.function;
-  return triggers.flatMap((trigger) => {
-    const [innermost] = trigger.stack;
-    const inFaulty = trigger.stack.find((frame) => frame.function === faulty && frame.file === location.file);
-    return [innermost ?? [], inFaulty ?? []].flat();
+  return triggers.flatMap(({ stack: failed }, trigger) => {
+    const inFaulty = failed.find((frame) => frame.function === faulty && frame.file === location.file);
+    return [failed[0] ?? [], inFaulty ?? []].flat().map((at) => ({ at, trigger }));
   });
 }
 
 function consequenceLenses(context: Context, uri: string): CodeLens[] {
   const identity = context.documents.identity(uri);
   const lenses = new Map<string, CodeLens>();
-  for (const shown of context.results.findings()) {
-    const { snapshot } = shown.result;
-    const { kind, id, location } = shown.finding;
-    const title = `${CONSEQUENCES[kind]} when this fails`;
-    const finding = { uri: context.documents.uri({ workspace: snapshot.workspace, file: location.file }), id };
-    const command = context.options.extension
-      ? { title: `${title} · Debug`, command: EXTENSION_COMMANDS.debugFinding, arguments: [finding] }
-      : label(title);
-    for (const call of culpritCalls(shown)) {
-      const range = snapshot.identity(call.file) === identity && snapshot.range(call);
-      if (range && !lenses.has(`${range.start.line} ${kind}`))
-        lenses.set(`${range.start.line} ${kind}`, { range, command });
+  for (const { finding, result } of context.results.findings()) {
+    const { snapshot } = result;
+    const { kind, severity, id, location } = finding;
+    // To exit at once is to survive.
+    if (kind === 'unfreed' && severity === 'information') continue;
+    const home = context.documents.uri({ workspace: snapshot.workspace, file: location.file });
+    for (const { at, trigger } of culprits(finding)) {
+      const range = snapshot.identity(at.file) === identity && snapshot.range(at);
+      const title = CONSEQUENCES[kind] + (trigger === undefined ? '' : ' when this fails');
+      if (!range || lenses.has(`${range.start.line} ${title}`)) continue;
+      const command = context.options.extension
+        ? {
+            title: `${title} · Debug`,
+            command: EXTENSION_COMMANDS.debugFinding,
+            arguments: [{ uri: home, id, trigger }],
+          }
+        : label(title);
+      lenses.set(`${range.start.line} ${title}`, { range, command });
     }
   }
   return [...lenses.values()];

@@ -76,6 +76,7 @@ function forgetFolders(folders: string[]): void {
   for (const { snapshot } of context.results.all.filter(isInside)) context.queue.overtake(snapshot.workspace);
   context.watches.remove(isInside);
   context.results.remove(isInside);
+  for (const [file, mutation] of context.mutations) if (isInside({ check: mutation })) context.mutations.delete(file);
   context.events.emit('results');
 }
 

@@ -1,10 +1,11 @@
 // The failable calls of a file: those that were tried, and those that no run reached.
 import type { Range } from 'vscode-languageserver';
+import type { Node } from 'web-tree-sitter';
 import { failableCalls } from '../engine/calls';
 import type { CallCoverage, Location } from '../model';
 import type { SourceFile } from '../source/sources';
 import type { Context } from './context';
-import { calleeOf } from './fixes/syntax';
+import { argumentsOf, calleeOf } from './fixes/syntax';
 import type { Result } from './results';
 
 export interface ReachedCall extends Omit<CallCoverage, 'location'> {
@@ -14,6 +15,12 @@ export interface ReachedCall extends Omit<CallCoverage, 'location'> {
 
 const callsInSource = new WeakMap<SourceFile, Promise<Location[]>>();
 
+/** These lie on error paths, so no scenario is missing if the plain run passes them by. */
+function isComplaint(call: Node): boolean {
+  const words = argumentsOf(call).map(({ text }) => text);
+  return words.includes('stderr') || (/^(write|dprintf)$/.test(calleeOf(call)) && /^(2|STDERR_FILENO)$/.test(words[0] ?? ''));
+}
+
 function failableCallsIn(source: SourceFile): Promise<Location[]> {
   let calls = callsInSource.get(source);
   if (!calls) {
@@ -21,7 +28,7 @@ function failableCallsIn(source: SourceFile): Promise<Location[]> {
     calls = source.collect((region) =>
       region.root
         .descendantsOfType('call_expression')
-        .filter((call) => names.has(calleeOf(call)))
+        .filter((call) => names.has(calleeOf(call)) && !isComplaint(call))
         .map((call) => source.locate(region.spanOf(call))),
     );
     callsInSource.set(source, calls);

@@ -1,10 +1,8 @@
 // How far a run is: for the extension's status bar, or as standard work-done progress for other editors.
 import type { WorkDoneProgressServerReporter } from 'vscode-languageserver';
-import type { Progress } from '../model';
 import { printable } from '../report/printable';
 import type { Context } from './context';
 import { type Status, StatusNotification } from './protocol';
-import { progressText } from './wording';
 
 const UPDATE_MS = 100;
 
@@ -12,7 +10,7 @@ export function sendStatus(context: Context): void {
   if (!context.options.extension) return;
   const severities = context.results.findings().map(({ finding }) => finding.severity);
   const status: Status = {
-    running: [...context.running.values()].at(-1),
+    running: [...context.running].at(-1),
     errors: severities.filter((severity) => severity === 'error').length,
     warnings: severities.filter((severity) => severity === 'warning').length,
     last: context.lastOutcome,
@@ -22,21 +20,20 @@ export function sendStatus(context: Context): void {
 
 export function showProgress(
   context: Context,
-  workspace: string,
   name: string,
-  { onSave }: { onSave: boolean },
-): { update: (progress: Progress) => void; end: () => void } {
-  const running = { title: printable(name), text: progressText({ phase: 'building', tried: 0, total: 0 }) };
+  { quiet }: { quiet: boolean },
+): { update: (text: string) => void; end: () => void } {
+  const running = { title: printable(name), text: 'building' };
   let reporter: Promise<WorkDoneProgressServerReporter> | undefined;
   const tell = (use: (reporter: WorkDoneProgressServerReporter) => void): void => {
     if (reporter) context.inBackground(reporter.then(use));
   };
-  if (!context.options.extension && !onSave) reporter = context.connection.window.createWorkDoneProgress();
+  if (!context.options.extension && !quiet) reporter = context.connection.window.createWorkDoneProgress();
   tell((created) => {
     created.begin(`Torturing ${running.title}`, undefined, running.text, true);
     created.token.onCancellationRequested(() => context.inBackground(context.queue.cancelAll()));
   });
-  context.running.set(workspace, running);
+  context.running.add(running);
   sendStatus(context);
 
   let sent = running.text;
@@ -47,10 +44,10 @@ export function showProgress(
     tell((created) => created.report(sent));
   }, UPDATE_MS);
   return {
-    update: (progress) => void (running.text = progressText(progress)),
+    update: (text) => void (running.text = text),
     end() {
       clearInterval(timer);
-      context.running.delete(workspace);
+      context.running.delete(running);
       context.events.emit('results');
       tell((created) => created.done());
     },

@@ -38,10 +38,13 @@ export interface InitializationOptions {
 export interface FindingRef {
   uri: string;
   id: string;
+  /** Which failed call is meant, of those that lead to it. */
+  trigger?: number;
 }
 
 export interface Outcome {
-  verdict: Verdict | 'cancelled';
+  /** `planted` ends a run that plants bugs. */
+  verdict: Verdict | 'planted' | 'cancelled';
   summary: string;
   /** The text report. */
   report: string;
@@ -68,7 +71,7 @@ export interface TestNode {
   children: TestNode[];
 }
 
-export type DebugRun = Omit<Replay, 'dispose' | 'finding'> & { token: string; name: string; gdbCommands: string[] };
+export type DebugRun = Omit<Replay, 'dispose'> & { token: string; gdbCommands: string[] };
 
 /** Commands that the server runs through `workspace/executeCommand`. */
 export const COMMANDS = {

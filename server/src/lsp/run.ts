@@ -4,6 +4,7 @@ import { rememberRequest } from '../cli/remembered';
 import { CONFIG_FILE } from '../config/config';
 import type { Finding, Location, Report, TortureRequest } from '../model';
 import { renderText } from '../report/text';
+import type { TextStyle } from '../report/text-style';
 import { errorReport } from '../report/verdict';
 import { torture } from '../torture';
 import type { Context } from './context';
@@ -12,7 +13,7 @@ import { type Check, type Outcome, ReportNotification } from './protocol';
 import { OVERTAKEN } from './queue';
 import { isAllSkipped, type Result } from './results';
 import { Snapshot } from './snapshot';
-import { summary } from './wording';
+import { progressText, summary } from './wording';
 
 const SAVE_BUDGET_SECONDS = 1;
 
@@ -47,14 +48,14 @@ async function anchorOf(snapshot: Snapshot, file: string): Promise<Location> {
   return functions?.find(({ name }) => name === 'main')?.location ?? { file, line: 1 };
 }
 
-function reportText(report: Report, { sources }: Snapshot): string {
-  return renderText(report, {
+export function reportStyle({ sources }: Snapshot): TextStyle {
+  return {
     colour: false,
     detail: 'normal',
     replayable: true,
     displayPath: (file) => file,
     sourceLine: ({ file, line }) => sources.get(file)?.lines[line - 1],
-  });
+  };
 }
 
 export function cancelledOutcome(): Outcome {
@@ -67,7 +68,7 @@ export function outcomeOf(result: Result): Outcome {
   return {
     verdict: report.verdict,
     summary: summary(report),
-    report: reportText(report, snapshot),
+    report: renderText(report, reportStyle(snapshot)),
     needsArguments: report.notices.some(({ code }) => code === 'usage'),
     skipped: isAllSkipped(result),
     findings: report.findings.flatMap(({ id, severity, message, location }) => {
@@ -82,13 +83,13 @@ export function announce(context: Context, workspace: string, { verdict, summary
   if (context.options.extension && report) {
     context.inBackground(context.connection.sendNotification(ReportNotification, { workspace, text: report }));
   }
-  context.events.emit('results');
+  context.events.emit('settled');
 }
 
 async function tortureInto(context: Context, result: Result, options: RunOptions): Promise<Report> {
   const { check, snapshot, onSave } = result;
-  const { workspace, file } = context.documents.place(check.uri);
-  const progress = showProgress(context, workspace, check.function ?? check.program ?? file, options);
+  const name = check.function ?? check.program ?? context.documents.place(check.uri).file;
+  const progress = showProgress(context, name, { quiet: onSave });
   const request: TortureRequest = {
     ...requestFor(context, check, snapshot),
     budgetSeconds: onSave ? SAVE_BUDGET_SECONDS : undefined,
@@ -98,7 +99,7 @@ async function tortureInto(context: Context, result: Result, options: RunOptions
   try {
     const report = await torture(request, {
       signal: options.signal,
-      onProgress: progress.update,
+      onProgress: (now) => progress.update(progressText(now)),
       onFinding(finding) {
         if (options.signal.aborted) return;
         snapshot.keep(filesOf(finding));
@@ -122,13 +123,16 @@ async function tortureInto(context: Context, result: Result, options: RunOptions
  * run was cancelled. A report that only asks which program is meant is handed back and not shown.
  */
 export async function runCheck(context: Context, check: Check, options: RunOptions): Promise<Result> {
-  const { documents, results } = context;
+  const { documents, results, mutations } = context;
   const { signal, onSave } = options;
   const { workspace, file } = documents.place(check.uri);
   const snapshot = new Snapshot(documents, workspace, onSave ? undefined : documents.unsaved(workspace));
   const result: Result = { check, snapshot, onSave, findings: [] };
   if (signal.aborted) return result;
 
+  // The code or the scenarios may have changed, so that a planted bug would now be noticed.
+  for (const [file, mutation] of mutations)
+    if (onSave && mutation.hasEnded && mutation.snapshot.workspace === workspace) mutations.delete(file);
   results.add(result);
   const report = await tortureInto(context, result, options);
   result.anchor = await anchorOf(snapshot, file);

@@ -1,6 +1,5 @@
 // The short phrases of lenses, the status bar and messages.
 import type { Finding, Kind, Progress, Report } from '../model';
-import { printableOutput } from '../report/printable';
 import { counted } from '../report/words';
 
 /** Completes "… when this fails". */
@@ -44,9 +43,4 @@ export function summary({ verdict, findings, points, notices, error }: Report): 
   if (verdict === 'findings') return `${tally(findings)} · ${tried}`;
   if (notices.some(({ code }) => code === 'usage')) return 'Not tested: it needs arguments';
   return `${verdict === 'clean' ? 'Clean' : 'Incomplete'} · ${tried}`;
-}
-
-/** Text for a diagnostic, which other editors may show on a terminal. */
-export function plainText(text: string): string {
-  return printableOutput(text);
 }

@@ -36,12 +36,12 @@ export class Editor {
   choose = () => null;
   documents = new Map();
 
-  constructor(folder) {
+  constructor(folder, env) {
     this.folder = folder;
     this.cache = fs.mkdtempSync(path.join(os.tmpdir(), 'ordeal-cache-'));
     this.process = spawn(process.execPath, [asset('cli.js'), 'lsp', '--stdio'], {
       stdio: ['pipe', 'pipe', 'inherit'],
-      env: { ...process.env, XDG_CACHE_HOME: this.cache },
+      env: { ...process.env, ...env, XDG_CACHE_HOME: this.cache },
     });
     this.connection = createProtocolConnection(this.process.stdout, this.process.stdin);
     this.connection.onNotification((method, params) => void this.received.push({ method, params }));
@@ -55,8 +55,8 @@ export class Editor {
     this.connection.listen();
   }
 
-  static async start(folder, { folders = [folder], options, settings = {} } = {}) {
-    const editor = new Editor(folder);
+  static async start(folder, { folders = [folder], options, settings = {}, env } = {}) {
+    const editor = new Editor(folder, env);
     onTestFinished(() => editor.stop());
     editor.settings = settings;
     editor.initialized = await editor.request('initialize', {

@@ -256,5 +256,5 @@ test.each([
   const editor = await editorWith({ 'main.c': program }, setUp);
   await editor.torture('main.c');
   expect(fs.existsSync(witness)).toBe(writes);
-  expect(editor.problems('main.c')).toEqual([writes ? 'unconfined 4' : 'denied 4']);
+  expect(editor.problems('main.c')).toEqual(writes ? ['unconfined 4'] : ['denied 4', 'lost 4']);
 });

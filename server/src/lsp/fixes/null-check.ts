@@ -128,7 +128,11 @@ export function nullCheckFix(input: FixInput): Fix | undefined {
   }
   // Where nothing shows how to unwind, only ending the program is certain to be right.
   const temporary = overwritesItsPointer(acquisition) ? intoTemporary(acquisition) : undefined;
-  const giveUp = [`perror("${calleeOf(call)}");`, 'exit(EXIT_FAILURE);'];
+  const giveUp = [
+    `perror("${calleeOf(call)}");`,
+    ...(temporary ? [`free(${target.text});`] : []),
+    'exit(EXIT_FAILURE);',
+  ];
   const check = layout.guard(statement, `!${temporary?.name ?? target.text}`, giveUp);
   return {
     title: `Exit with a message if ${calleeOf(call)} fails`,
