@@ -76,7 +76,10 @@ export function activate(context: vscode.ExtensionContext, server: Server): void
     const session = sessions.get(keyOf(started));
     if (!session) throw new UserError("Start this session from a finding's Debug lens or quick fix.");
     // A restart needs fresh copies of the program's files.
-    const { adapter: [program = '', ...args] = [], run } = (session.prepared ??= await prepare(server, session.finding));
+    const { adapter: [program = '', ...args] = [], run } = (session.prepared ??= await prepare(
+      server,
+      session.finding,
+    ));
     return new vscode.DebugAdapterExecutable(program, args, { cwd: run.scratch });
   }
 

@@ -18,7 +18,9 @@ const callsInSource = new WeakMap<SourceFile, Promise<Location[]>>();
 /** These lie on error paths, so no scenario is missing if the plain run passes them by. */
 function isComplaint(call: Node): boolean {
   const words = argumentsOf(call).map(({ text }) => text);
-  return words.includes('stderr') || (/^(write|dprintf)$/.test(calleeOf(call)) && /^(2|STDERR_FILENO)$/.test(words[0] ?? ''));
+  return (
+    words.includes('stderr') || (/^(write|dprintf)$/.test(calleeOf(call)) && /^(2|STDERR_FILENO)$/.test(words[0] ?? ''))
+  );
 }
 
 function failableCallsIn(source: SourceFile): Promise<Location[]> {
