@@ -21,10 +21,11 @@ interface Entry {
 }
 
 /** Larger is better. It depends on no timing, so that every strategy and every number of lanes tells the same story. */
-function rankOf({ severity, trigger, lost, origin: { run } }: Sighting): number[] {
+function rankOf({ severity, trigger, lost, preference = [], origin: { run } }: Sighting): number[] {
   const { site, occurrence = 0, persistent } = run.point ?? {};
   const amount = [lost?.blocks ?? 0, lost?.bytes ?? 0];
-  return [SEVERITY_RANK[severity], trigger ? 0 : 1, persistent ? 0 : 1, ...amount, -(site?.order ?? 0), -occurrence];
+  const earliness = [-(site?.order ?? 0), -occurrence];
+  return [SEVERITY_RANK[severity], trigger ? 0 : 1, persistent ? 0 : 1, ...amount, ...earliness, ...preference];
 }
 
 function isBetter(sighting: Sighting, than: Sighting): boolean {

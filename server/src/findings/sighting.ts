@@ -25,6 +25,8 @@ export interface Sighting {
   trigger?: Trigger;
   lost?: { blocks: number; bytes: number };
   scenario: string;
+  /** Among equals, the larger tells the story. */
+  preference?: number[];
   suggestion?: Finding['suggestion'];
   /** To make the run again. */
   origin: { subject: Subject; run: Run; signature?: number };

@@ -45,9 +45,9 @@ function bufferArgument(role: BufferRole, contents: Buffer, { input, stretch = 1
   const elements = Math.ceil((contents.length * stretch + room) / role.element.size);
   return {
     kind: 'buffer',
-    value: BigInt(elements * role.element.size + Number(role.terminator === 'after')),
+    value: BigInt((elements + Number(role.terminator === 'after')) * role.element.size),
     flags: Number(role.isConst) | OWNERSHIP_FLAGS[role.ownership],
-    contents: role.terminator === 'within' ? contents.subarray(0, -1) : contents,
+    contents: role.terminator === 'within' ? contents.subarray(0, -role.element.size) : contents,
   };
 }
 

@@ -4,7 +4,9 @@ import { isBadAccess } from '../engine/examiner';
 import type { Fault, Stop } from '../engine/types';
 import type { Places } from '../findings/places';
 import type { Result } from './caller';
+import { hasPrecondition } from './driver';
 import type { Callee, Trial } from './encode';
+import { describeCall } from './inputs/describe';
 import { dimensionsOf, plainInput } from './inputs/input';
 import { isNamedAfter, namesLength } from './planning/names';
 import type { BufferRole } from './planning/plan';
@@ -18,6 +20,16 @@ const PROBE_STRETCH = 1.25;
 export const UNMET = 'no input that was made up meets its preconditions';
 const REFUSED = 'it aborts on every input that was made up';
 export const isOwnWord = (reason: string): boolean => reason === UNMET || reason === REFUSED;
+
+const UNSTATED_NUMBERS = 'nothing says which numbers are valid (add "// ordeal: require")';
+
+/** Few functions of numbers alone are defined for all of them, as a logarithm is not for 0. */
+function takesAnyNumbers(callee: Callee): boolean {
+  const { roles } = callee;
+  return (
+    roles.length > 0 && roles.every(({ kind }) => kind === 'integer' || kind === 'float') && !hasPrecondition(callee)
+  );
+}
 
 function bufferOf({ roles, subject }: Callee, fault: Fault): (Parameter & { role: BufferRole }) | undefined {
   const [role, parameter] = [roles[fault.returns], subject.parameters[fault.returns]];
@@ -35,8 +47,9 @@ function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefi
   }
   const { dependsOn, pointsThrough } = callee.subject;
   if (kind === 'null-deref' && pointsThrough) return `it needs ${pointsThrough} to be set up first`;
-  if (kind === 'signal' && count === os.constants.signals.SIGFPE && dependsOn)
-    return `it needs ${dependsOn} to be set up first`;
+  const isDivision = kind === 'signal' && count === os.constants.signals.SIGFPE;
+  if (isDivision && dependsOn) return `it needs ${dependsOn} to be set up first`;
+  if ((isDivision || kind === 'stack-overflow') && takesAnyNumbers(callee)) return UNSTATED_NUMBERS;
   const zeroed = callee.roles.findIndex((each) => each.kind === 'buffer' && each.element.kind === 'zero');
   if (kind === 'null-deref' && zeroed >= 0)
     return `${callee.subject.parameters[zeroed]?.name} points to something that only a caller can set up`;
@@ -53,10 +66,12 @@ export function whyInvalid(result: Result, places: Places): string | undefined {
 }
 
 /** Why a call that does not return may be meant not to. */
-export function whyWaits({ subject }: Callee, { threads }: Stop, hasPassed: boolean): string | undefined {
+export function whyWaits({ callee, input }: Trial, { threads }: Stop, hasPassed: boolean): string | undefined {
+  const { subject } = callee;
   if (threads.some(({ activity }) => activity === 'lock')) return undefined;
   if (threads.every(({ activity }) => activity !== 'running'))
     return 'it waits for something that only a caller can do';
+  if (takesAnyNumbers(callee)) return `${describeCall(callee, input)} does not return, and ${UNSTATED_NUMBERS}`;
   if (hasPassed) return undefined;
   if (subject.dependsOn) return `it does not return until ${subject.dependsOn} is set`;
   return subject.parameters.length === 0 ? 'it does not return' : undefined;
@@ -87,7 +102,8 @@ export interface Evidence {
 /** Why the symptom shows that the function was misunderstood, so that none of its calls can be trusted. */
 export async function whyMisread(callee: Callee, { fault }: Symptom, evidence: Evidence): Promise<string | undefined> {
   const buffer = bufferOf(callee, fault);
-  const neverPasses = !evidence.results.some(passes);
+  // A buffer that ends at a page may start in mid-word, where a read just before it goes unseen.
+  const neverPasses = !evidence.results.some((result) => result.trial.input.layout !== 'end' && passes(result));
   if (!buffer) {
     const [frame] = evidence.places.frames(fault.stack);
     const { dependsOn, function: own } = callee.subject;

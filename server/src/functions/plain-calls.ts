@@ -20,10 +20,10 @@ function hasLargeNumber({ callee, input }: Trial): boolean {
 
 export class PlainCalls {
   readonly results: Result[] = [];
-  private hasHung = false;
   /** The smallest call that was seen to be slow. */
   private slow?: Trial;
-  private weightLimit = Infinity;
+  /** Leaves out the calls that would only be waited for in vain. */
+  private readonly filters: ((trial: Trial) => boolean)[] = [];
 
   constructor(
     private readonly place: Workplace,
@@ -33,49 +33,57 @@ export class PlainCalls {
   /** Throws CannotCall if the function is not meant to return by itself. */
   async make(inputs: Input[], deadline?: number): Promise<void> {
     const { caller, callee, context } = this.place;
-    let pending: Trial[] = inputs.map((input) => ({ callee, input }));
-    while (!this.hasHung) {
-      pending = pending.filter((trial) => weightOf(trial) < this.weightLimit);
+    for (let pending: Trial[] = inputs.map((input) => ({ callee, input })); ;) {
+      pending = pending.filter((trial) => this.filters.every((keeps) => keeps(trial)));
       const limitMs = this.slow ? context.settings.timeoutMs : suspectMs(this.place);
       const made = await caller.screen(pending, { limitMs, deadline });
       const stopped = made.at(-1)?.stop && made.pop();
       this.results.push(...made);
       if (!stopped?.stop) return;
+      pending = pending.slice(made.length);
       // After a fault, running on is only its echo.
-      const isEcho = !passes({ ...stopped, stop: undefined });
-      if (isEcho) this.results.push(stopped);
-      const isRetried = !isEcho && (await this.lookInto(stopped.trial, stopped.stop));
-      pending = pending.slice(made.length + Number(!isRetried));
-      this.hasHung ||= isEcho && this.results.filter(({ stop }) => stop).length > 1;
+      if (passes({ ...stopped, stop: undefined })) await this.lookInto(stopped.trial, stopped.stop);
+      else this.endWith(stopped);
     }
   }
 
-  /** True if the call deserves more time. */
-  private async lookInto(trial: Trial, stop: Stop): Promise<boolean> {
+  private endWith(result: Result): void {
+    this.results.push(result);
+    this.filters.push(() => false);
+  }
+
+  /** Leaves the trial out from now on, or allows it more time. */
+  private async lookInto(trial: Trial, stop: Stop): Promise<void> {
     const { caller, callee, context } = this.place;
-    const excuse = whyWaits(callee, stop, this.results.some(passes));
+    const excuse = whyWaits(trial, stop, this.results.some(passes));
     if (excuse) throw new CannotCall(excuse);
-    if (this.slow) {
-      this.weightLimit = weightOf(this.slow);
-      context.tally.lose(
-        `${this.reporter.describe(trial)} takes more than ${duration(context.settings.timeoutMs)}, so larger inputs ` +
-          'were left out. Raise the timeout, or state a limit with "// ordeal: require".',
-        'limit',
-      );
-      return false;
-    }
+    if (this.slow) return this.leaveOutLarger(trial, this.slow);
     // The smallest input that takes a while is done soon after, unless it never is.
     const input = await shrink(callee, trial.input, async (smaller) => {
       const [result] = await caller.screen([{ callee, input: smaller }], { limitMs: SHRINKING_LIMIT_MS });
       return result?.stop !== undefined;
     });
     const smallest = { callee, input };
-    const run = hasLargeNumber(smallest) ? undefined : await caller.run(smallest);
-    if (run?.stop) {
+    if (hasLargeNumber(smallest)) {
+      this.filters.push((each) => !hasLargeNumber(each));
+      const message = `${this.reporter.describe(smallest)} takes too long, so such large numbers were left out.`;
+      return context.tally.notice({ code: 'blind-spot', message, location: callee.subject.function.location });
+    }
+    const run = await caller.run(smallest);
+    if (run.stop) {
       this.reporter.reportHang(run, smallest);
-      this.results.push({ trial: smallest, faults: [], sites: [], stop: run.stop });
-      this.hasHung = true;
+      this.endWith({ trial: smallest, faults: [], sites: [], stop: run.stop });
     } else this.slow = smallest;
-    return !this.hasHung;
+  }
+
+  private leaveOutLarger(trial: Trial, slow: Trial): void {
+    const { tally, settings } = this.place.context;
+    const limit = Math.min(weightOf(slow), weightOf(trial));
+    this.filters.push((each) => weightOf(each) < limit);
+    tally.lose(
+      `${this.reporter.describe(trial)} takes more than ${duration(settings.timeoutMs)}, so large inputs were left ` +
+        'out. Raise the timeout, or state a limit with "// ordeal: require".',
+      'limit',
+    );
   }
 }

@@ -14,6 +14,7 @@ import { suspectMs, type Workplace } from './workplace';
 
 /** Other inputs may keep the pointer on other lines, or make other use of what was never written. */
 const FURTHER_WITNESSES = 6;
+const MAX_SHRUNK = 8;
 const ON_INPUT: Fault['kind'][] = ['overrun', 'underrun', 'null-deref', 'signal'];
 
 interface Contract {
@@ -29,7 +30,8 @@ function spread<T>(items: T[], count: number): T[] {
 
 export class Reporter {
   private readonly judge: Judge;
-  private readonly shrunk = new Set<string>();
+  /** How many inputs have been shrunk for each symptom: one for each call whose failure leads to it. */
+  private readonly shrunk = new Map<string, number>();
 
   constructor(private readonly place: Workplace) {
     const { session, callee, context } = place;
@@ -44,9 +46,10 @@ export class Reporter {
     const witnesses = results.map(({ trial }) => trial);
     const contract = this.contractFor(symptom, all);
     const isVaried = fault.kind === 'stash' || fault.kind === 'unwritten-read';
-    const first =
-      this.shrunk.has(key) || fault.kind === 'unwritten-read' ? [] : [await this.shrink(witnesses[0]!, key)];
-    this.shrunk.add(key);
+    const shrunk = this.shrunk.get(key) ?? 0;
+    this.shrunk.set(key, shrunk + 1);
+    // Whether a never-written read matters takes many runs to tell, and a smaller input may well make it harmless.
+    const first = shrunk < MAX_SHRUNK && fault.kind !== 'unwritten-read' ? [await this.shrink(witnesses[0]!, key)] : [];
     let isConfirmed = false;
     for (const trial of new Set([...first, witnesses[0]!, ...spread(witnesses, FURTHER_WITNESSES)])) {
       if (isConfirmed && !isVaried) break;
@@ -148,6 +151,7 @@ export class Reporter {
         ...changes,
         steps: [...sighting.steps, ...(changes.steps ?? [])],
         advice: `the call was ${this.describe(trial)}${remedy}`,
+        preference: [-sighting.spots.length, -location.line],
         suggestion: comment ? { comment, file: location.file, line: fromLine } : undefined,
       })),
     );

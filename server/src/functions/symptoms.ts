@@ -21,13 +21,19 @@ export interface Symptom {
 
 export const weightOf = ({ input }: Trial): number => input.sizes.reduce((sum, size) => sum + size, bytesOf(input));
 
-/** The faults that count. Once a run has left a buffer on one side, where else it goes there is the same bug. */
+/** Once a run has left a buffer on one side, where else it goes there is the same bug. So is a table that it misses. */
+function isEchoOf(earlier: Fault, fault: Fault): boolean {
+  if (!isBadAccess(earlier) || !isBadAccess(fault) || earlier.region === 'stack') return false;
+  const isSameSide =
+    fault.region === earlier.region && fault.kind === earlier.kind && fault.returns === earlier.returns;
+  return fault.region === 'global' || (fault.region === 'borrowed' && isSameSide);
+}
+
+/** The faults that count. */
 export function faultsOf({ faults }: Pick<Result, 'faults'>): Fault[] {
-  const isSameExit = (a: Fault, b: Fault): boolean =>
-    a.region === 'borrowed' && b.region === a.region && isBadAccess(a) && a.kind === b.kind && a.returns === b.returns;
   return faults.filter(
     (fault, index) =>
-      !HARMLESS.includes(fault.kind) && !faults.slice(0, index).some((earlier) => isSameExit(earlier, fault)),
+      !HARMLESS.includes(fault.kind) && !faults.slice(0, index).some((earlier) => isEchoOf(earlier, fault)),
   );
 }
 

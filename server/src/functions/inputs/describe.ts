@@ -16,8 +16,10 @@ function quote(bytes: Buffer): string {
   return bytes.length > MAX_SHOWN_BYTES ? `"${text}"... (${bytes.length} bytes)` : `"${text}"`;
 }
 
-function describeElements({ element }: BufferRole, contents: Buffer): string {
+function describeElements({ element, terminator }: BufferRole, given: Buffer): string {
   const { kind, size } = element;
+  const end = terminator === 'none' ? [] : [Buffer.alloc(size)];
+  const contents = Buffer.concat([terminator === 'within' ? given.subarray(0, -size) : given, ...end]);
   const count = contents.length / size;
   const shown = Array.from({ length: Math.min(count, MAX_SHOWN_ELEMENTS) }, (_, index) => {
     if (kind === 'zero') return '{0}';

@@ -142,7 +142,7 @@ class Generator {
   private withoutStrayZeros(input: Input): Input {
     this.plan.roles.forEach((role, index) => {
       const contents = input.contents[index]!;
-      if (role.kind !== 'buffer' || role.terminator !== 'after') return;
+      if (role.kind !== 'buffer' || role.terminator !== 'after' || !holdsBytes(role)) return;
       for (let at = 0; (at = contents.indexOf(0, at)) >= 0;) contents[at] = 1;
     });
     return input;

@@ -4,12 +4,13 @@ import type { Parameter, Subject } from '../reading/subjects';
 import * as names from './names';
 import { governs, type Pair } from './pairing';
 import { addDimension, CannotCall, LARGEST_SIZE, type BufferRole, type Dimension, type Element } from './plan';
-import { enumValues, holdsPointers, isPlainChar, rangeOf, sizeOf, targetOf } from './types';
+import { enumValues, holdsPointers, isPlainChar, isWideChar, rangeOf, sizeOf, targetOf } from './types';
 
 type Shape = Pick<BufferRole, 'dimensions' | 'fixed' | 'terminator' | 'capacity'>;
 
 const LARGEST_OBJECT = 1 << 20;
 const SMALL_NUMBERS = [0, 1, 2, 3, 7, 10, 42, 100];
+const WIDE_CHARACTERS = [...Buffer.from('abZ0 ,\n'), 0xe9, 0x20ac];
 const EXACT = { dimensions: [], fixed: 0, terminator: 'none', capacity: 'exact' } satisfies Shape;
 
 export function mayBeWritten(parameter: Parameter): boolean {
@@ -36,6 +37,8 @@ function elementOf(parameter: Parameter, target: CType, subject: Subject): Eleme
   if (target.kind === 'enum') return { kind: 'integer', size, values: enumValues(target) };
   if (target.kind === 'float' && size <= 8) return { kind: 'float', size };
   if (target.kind !== 'integer' || size > 8) return { kind: 'zero', size };
+  if (isWideChar(target))
+    return { kind: 'integer', size, values: [...WIDE_CHARACTERS, ...subject.literals.characters.filter(Boolean)] };
   const literals = [...subject.literals.numbers, ...subject.literals.characters].filter((value) => value <= 0x7fff);
   return {
     kind: 'integer',
@@ -51,7 +54,10 @@ function elementOf(parameter: Parameter, target: CType, subject: Subject): Eleme
 function terminatorOf(parameter: Parameter, { length, link }: Pair): Shape['terminator'] {
   const { name, usage } = parameter;
   const target = targetOf(parameter);
-  const isText = isPlainChar(target) || (target?.kind === 'integer' && target.size === 1 && names.namesString(name));
+  const isText =
+    isPlainChar(target) ||
+    isWideChar(target) ||
+    (target?.kind === 'integer' && target.size === 1 && names.namesString(name));
   if (!isText || (length.type.kind === 'pointer' && names.namesEnd(length.name))) return 'none';
   const mayBeString =
     usage.pointer.has('string') ||
@@ -86,7 +92,8 @@ export function measuredShape(parameter: Parameter, pair: Pair, dimension: numbe
 
 /** Whether a pointer that shares the length of an output is in truth a string of any length, as in `strlcpy`. */
 export function isIndependentString(parameter: Parameter, pair: Pair, others: Parameter[]): boolean {
-  const isString = isPlainChar(targetOf(parameter)) && parameter.usage.pointer.has('string');
+  const target = targetOf(parameter);
+  const isString = (isPlainChar(target) || isWideChar(target)) && parameter.usage.pointer.has('string');
   const limitsOutput = others.some((other) => mayBeWritten(other) && governs(pair.length, other));
   return (
     isString &&
@@ -109,7 +116,9 @@ function stringShape(parameter: Parameter, subject: Subject, dimensions: Dimensi
   const { name, usage } = parameter;
   // Code that only looks at `s[0]` and `s[1]`, and never for the end, expects that many characters.
   const min = usage.pointer.has('string') || usage.pointer.has('walked') || usage.reach < 2 ? 0 : usage.reach;
-  const dimension = addDimension(dimensions, `strlen(${name})`, { min: Math.min(min, LARGEST_SIZE) });
+  const dimension = addDimension(dimensions, `${isWideChar(targetOf(parameter)) ? 'wcslen' : 'strlen'}(${name})`, {
+    min: Math.min(min, LARGEST_SIZE),
+  });
   const hasOtherInputs = subject.parameters.some((other) => other !== parameter && other.type.kind === 'pointer');
   const mutable = hasOtherInputs || names.namesOutput(name) ? 'roomy' : 'unstated';
   const capacity = targetOf(parameter)?.isConst ? 'exact' : mayBeWritten(parameter) ? mutable : 'unstated';
@@ -117,9 +126,10 @@ function stringShape(parameter: Parameter, subject: Subject, dimensions: Dimensi
 }
 
 function readsAsString({ name, usage }: Parameter, target: CType): boolean {
-  if (target.kind !== 'integer' || target.size !== 1) return false;
+  if (target.kind !== 'integer') return false;
   const { pointer, value } = usage;
-  if (!isPlainChar(target)) return pointer.has('string') && pointer.has('walked') && !names.namesRawMemory(name);
+  if (!isPlainChar(target) && !isWideChar(target))
+    return target.size === 1 && pointer.has('string') && pointer.has('walked') && !names.namesRawMemory(name);
   if (pointer.has('written') && !pointer.has('read')) return false;
   if (pointer.has('string')) return true;
   if (names.namesRawMemory(name) && target.isConst) return false;

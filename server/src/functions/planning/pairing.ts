@@ -33,7 +33,9 @@ export function governs(length: Parameter, pointer: Parameter): boolean {
 function mayMeasure(length: Parameter, pointer: Parameter): boolean {
   const { name, type, usage } = length;
   if (namesLength(name)) return !namesElementSize(name);
-  const isNumberOrIndex = usage.value.has('divided') || (usage.value.has('subscript') && !usage.value.has('bound'));
+  // Beside `a[n]`, a loop up to a plain `int n` may only be one over what comes before that element.
+  const isCount = usage.value.has('bound') && (isSizeType(type) || name.length > 1 || usage.value.has('counted-down'));
+  const isNumberOrIndex = usage.value.has('divided') || (usage.value.has('subscript') && !isCount);
   if (isNumberOrIndex || namesPosition(name)) return false;
   if (!namesCount(name)) return isSizeType(type) && usage.value.has('bound') && governs(length, pointer);
   return isSizeType(type) || governs(length, pointer);
@@ -95,7 +97,7 @@ export function pairLengths(parameters: Parameter[]): Map<Parameter, Pair> {
     if (end && isEndOf(end, start)) pairs.set(start, { length: end, link: 'named' });
   });
   const ends = [...pairs.values()].map(({ length }) => length);
-  const lengths = parameters.filter(lengthType);
+  const lengths = parameters.filter((each) => lengthType(each) && !each.usage.value.has('fill-level'));
   const pointers = parameters.filter(
     (each) => targetOf(each) && !isStream(targetOf(each)) && !lengths.includes(each) && !ends.includes(each),
   );

@@ -22,7 +22,7 @@ export interface BufferRole {
   /** It holds `fixed` elements, and as many more as each of these dimensions says. */
   dimensions: number[];
   fixed: number;
-  /** A zero byte follows the elements, or is the last of them. */
+  /** A zero follows the elements, or is the last of them. */
   terminator: 'none' | 'after' | 'within';
   /**
    * How much the function may write is not stated. `roomy` gets ample space after its contents. `unstated` gets none,

@@ -7,6 +7,9 @@ export const targetOf = ({ type }: Parameter): CType | undefined => (type.kind =
 
 export const isPlainChar = (type: CType | undefined): boolean => type?.kind === 'integer' && type.name === 'char';
 
+export const isWideChar = (type: CType | undefined): boolean =>
+  type?.aliases.some((alias) => /^(wchar|char16|char32)_t$/.test(alias)) ?? false;
+
 export const isStream = (type: CType | undefined): boolean => type?.aliases.includes('FILE') ?? false;
 
 export const isSizeType = (type: CType): boolean => type.aliases.some((alias) => /size_t$/.test(alias));

@@ -30,8 +30,11 @@ export type ValueFact =
   | 'index'
   /** Is a whole subscript, as in `a[n]`. */
   | 'subscript'
+  /** Is where the next element goes, as in `a[n++]`. */
+  | 'fill-level'
   /** Says how often something is done. */
   | 'bound'
+  | 'counted-down'
   | 'in-loop-condition'
   /** Is used up by division, so that even a huge one is soon done with. */
   | 'divided'

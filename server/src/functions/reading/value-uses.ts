@@ -26,8 +26,8 @@ function isPointerVariable({ body }: Trace, node: Node): boolean {
   return declarator === 'pointer_declarator' || declarator === 'array_declarator';
 }
 
-function noteStep({ usage }: Trace, site: Node, fact: ValueFact): void {
-  usage.value.add(fact);
+function noteCountdown({ usage }: Trace, site: Node): void {
+  usage.value.add('bound').add('counted-down');
   for (const { id } of loopsAround(site).slice(0, 1)) usage.valueSites.add(id);
 }
 
@@ -99,7 +99,7 @@ function noteAssignment(trace: Trace, node: Node, assignment: Node): void {
     const dividesItself = new RegExp(`^\\(?${node.type === 'identifier' ? node.text : '$'}\\s*(/|>>)`);
     const isDivided = /^(\/|>>)=$/.test(operator) || dividesItself.test(field(assignment, 'right')?.text ?? '');
     if (isDivided) value.add('divided');
-    else if (operator === '-=') noteStep(trace, assignment, 'bound');
+    else if (operator === '-=') noteCountdown(trace, assignment);
   } else if (operator === '/=' || operator === '%=') value.add('divisor');
   else if (operator !== '=' && isPointerVariable(trace, field(assignment, 'left') ?? node)) {
     value.add('index');
@@ -130,7 +130,7 @@ export function valueStep(trace: Trace, node: Node, parent: Node): void {
     case 'unary_expression':
       return trace.climb(parent, operatorOf(parent) === '!' ? conditionStep : valueStep);
     case 'update_expression':
-      if (operatorOf(parent) === '--') noteStep(trace, parent, 'bound');
+      if (operatorOf(parent) === '--') noteCountdown(trace, parent);
       return trace.climb(parent, valueStep);
     case 'assignment_expression':
       return noteAssignment(trace, node, parent);
@@ -140,6 +140,7 @@ export function valueStep(trace: Trace, node: Node, parent: Node): void {
       if (!isField(parent, 'index', node)) return;
       value.add('index');
       if (trace.isOwnValue(node)) value.add('subscript');
+      if (operatorOf(node) === '++' && trace.isOwnValue(field(node, 'argument') ?? node)) value.add('fill-level');
       return void valueSites.add(parent.id);
     case 'array_declarator':
       return isField(parent, 'size', node) ? void value.add('allocates') : undefined;

@@ -4,15 +4,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { describeCall } from '../src/functions/inputs/describe';
-import { generateInputs } from '../src/functions/inputs/generate';
-import { contentLength, numberFor, plainInput } from '../src/functions/inputs/input';
-import { suggestPrecondition } from '../src/functions/inputs/precondition';
-import { shrink } from '../src/functions/inputs/shrink';
-import { CannotCall } from '../src/functions/planning/plan';
-import { planCalls } from '../src/functions/planning/planner';
-import { readSubjects } from '../src/functions/reading/subjects';
-import { SourceFile } from '../src/source/sources';
+import { describeCall } from '../../src/functions/inputs/describe';
+import { generateInputs } from '../../src/functions/inputs/generate';
+import { contentLength, numberFor, plainInput } from '../../src/functions/inputs/input';
+import { suggestPrecondition } from '../../src/functions/inputs/precondition';
+import { shrink } from '../../src/functions/inputs/shrink';
+import { CannotCall } from '../../src/functions/planning/plan';
+import { planCalls } from '../../src/functions/planning/planner';
+import { readSubjects } from '../../src/functions/reading/subjects';
+import { SourceFile } from '../../src/source/sources';
 
 /** Each function, and what is passed to it: buffers as [their length], with +0 for a terminator after it. */
 const PLANNED = {
@@ -26,6 +26,7 @@ const PLANNED = {
   'int by_pointer(char *out, size_t *out_len) { memset(out, 0, *out_len); return 0; }': '[*out_len] length',
   'void result(char *out, size_t *out_len) { strcpy(out, "abc"); *out_len = 3; }': '[]roomy [1]',
   'size_t measure(const char *s) { size_t n = 0; while (s[n]) n++; return n; }': '[strlen(s)]+0',
+  'size_t wide(const wchar_t *ws) { size_t n = 0; while (ws[n]) n++; return n; }': '[wcslen(ws)]+0',
   'int limited(const char *a, const char *b, size_t n) { return strncmp(a, b, n); }': '[n]+0 [n]+0 length',
   'int raw(const char *buf, size_t len) { return strlen(buf) < len; }': '[len] length',
   'void lcpy(char *dst, const char *src, size_t size) { for (; *src && size-- > 1;) *dst++ = *src++; }':
@@ -44,6 +45,9 @@ const PLANNED = {
 };
 
 const SKIPPED = {
+  'int push(int *a, int num_a, int v) { a[num_a++] = v; return num_a; }': /num_a is used as an index/,
+  'int below(const int *x, int n) { int s = 0; for (int i = 0; i < n; i++) s += x[i] < x[n]; return s; }':
+    /how much memory x points to/,
   'int nth(const int *a, int n) { return a[n]; }': /how much memory a points to/,
   'int sort(int *a, int lo, int hi) { return a[lo] + a[hi]; }': /how much memory a points to/,
   'int pixel(const unsigned char *p, int w, int h) { return p[w * h - 1]; }': /how much memory p points to/,
@@ -121,11 +125,12 @@ describe('inputs', () => {
   });
 
   test('are honest whatever the seed: lengths are true, strings hold no zero, indexes are in range', () => {
+    const holdsZero = (bytes, size) => (size === 1 ? bytes : new Int32Array(Uint8Array.from(bytes).buffer)).includes(0);
     const isHonest = ({ roles }, input) =>
       roles.every(
         (role, index) =>
           input.contents[index].length === contentLength(role, input.sizes) &&
-          !(role.terminator === 'after' && input.contents[index].includes(0)) &&
+          !(role.terminator === 'after' && holdsZero(input.contents[index], role.element.size)) &&
           !(role.kind === 'position' && !(numberFor(role, index, input) < input.sizes[role.dimension])),
       );
     fc.assert(

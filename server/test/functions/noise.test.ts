@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { library, reasonsOf } from './harness';
+
+test('a fault that only a made-up input causes is no finding, and the report says what was left out', async () => {
+  const { run } = library(`
+unsigned shade(const uint8_t *rgb, size_t count) { unsigned s = 0; for (size_t i = 0; i < count; i++) s += rgb[3 * i + 2]; return s; }
+int flags(const char *s) { return s[-1] & (*s ? 7 : 3); }
+void shout(char *s) { strcat(s, "!"); }
+static int *slots; void count(const char *text) { if (*text) slots[*text & 3]++; }
+static int stack[8], depth; int pop(void) { return stack[--depth]; }
+int log2_of(unsigned n) { int bits = 0; while (n != 1) n >>= 1, bits++; return bits; }
+static volatile int stop; void serve(void) { while (!stop) continue; }
+void idle(void) { pause(); }
+int first(const int *v, size_t count) { assert(count > 0); return v[0]; }
+int missing(void); int partly(const char *text) { return *text == 'a' ? missing() : 0; }
+void bits_of(int value, short out[2]) { int m = value < 0 ? -value : value; for (*out = 0; m >>= 1;) ++*out; }`);
+  const report = await run({ timeoutSeconds: 0.2 });
+  expect([report.verdict, report.findings]).toEqual(['clean', []]);
+  expect(reasonsOf(report)).toEqual({
+    shade: expect.stringContaining('rgb must hold more elements than count says'),
+    flags: expect.stringContaining('just past a header'),
+    shout: expect.stringContaining('how much room s must have'),
+    pop: expect.stringContaining('needs depth'),
+    log2_of: expect.stringContaining('log2_of(n = 0) does not return'),
+    serve: expect.stringContaining('until stop is set'),
+    idle: expect.stringContaining('waits'),
+  });
+  expect(report.notices.toSorted((a, b) => a.location.line - b.location.line).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/inputs of count could not be judged: it needs slots/),
+    expect.stringMatching(/inputs of partly could not be judged: it calls missing/),
+    expect.stringMatching(/^bits_of\(value = -2147483648.* large numbers were left out/),
+  ]);
+});
+
+test('a function that is only slow on large inputs has not hung, and is not called clean', async () => {
+  const { run } = library(`long triples(const char *buf, size_t len) {
+    long n = 0;
+    for (size_t a = 0; a < len; a++) for (size_t b = 0; b < len; b++) for (size_t c = 0; c < len; c++) n += buf[a] + buf[b] == buf[c];
+    return n;
+  }`);
+  const { verdict, findings, notices } = await run({ timeoutSeconds: 1, budgetSeconds: 0 });
+  expect([verdict, findings]).toEqual(['incomplete', []]);
+  expect(notices).toMatchObject([{ code: 'limit', message: expect.stringContaining('len = 4095') }]);
+});
