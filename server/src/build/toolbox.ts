@@ -34,6 +34,8 @@ export interface ToolResult {
 
 const FLAG_VARIABLES = ['CFLAGS', 'CPPFLAGS', 'CXXFLAGS', 'LDFLAGS', 'LDLIBS', 'LIBS'];
 const SEARCH_VARIABLES = ['CPATH', 'C_INCLUDE_PATH', 'LIBRARY_PATH', 'PKG_CONFIG_PATH', 'CMAKE_PREFIX_PATH'];
+/** Cancels Make's rules for RCS and SCCS. Trying them on every file is half the work of a build with little to do. */
+const NO_CHECKOUT_RULES = ['%,v', 'RCS/%,v', 'RCS/%', 's.%', 'SCCS/s.%'].map((from) => `--eval=%::${from}`).join(' ');
 const PATH_OPTION = /^(-I|-L|-isystem|-iquote|-idirafter|)([^-].*)$/;
 
 /** Runs build tools confined, with stand-ins for the compilers first on their PATH. */
@@ -217,6 +219,7 @@ export class Toolbox {
       CCACHE_DISABLE: '1',
       // Ordeal may itself have been started by make.
       MAKEFLAGS: undefined,
+      GNUMAKEFLAGS: NO_CHECKOUT_RULES,
       MFLAGS: undefined,
       MAKELEVEL: undefined,
     };

@@ -53,7 +53,7 @@ function withoutRedundant(objects: ObjectFile[]): ObjectFile[] {
 
 /** Works out from symbol tables which files make up a program. Text only decides which files are worth compiling. */
 export class Resolver {
-  readonly #sourcesByStem = new Map<string, string[]>();
+  #sourcesByStem?: Map<string, string[]>;
 
   constructor(
     private readonly site: Site,
@@ -61,10 +61,7 @@ export class Resolver {
     private readonly objects: Objects,
     /** Files that win when several define a symbol. */
     private readonly preferred: ReadonlySet<string>,
-  ) {
-    for (const file of catalogue.sources)
-      this.#sourcesByStem.set(stem(file), [...(this.#sourcesByStem.get(stem(file)) ?? []), file]);
-  }
+  ) {}
 
   /** The object and all of the workspace that it needs. Throws if a file that it needs does not compile. */
   async gather(root: ObjectFile): Promise<ObjectFile[]> {
@@ -121,12 +118,21 @@ export class Resolver {
   /** For each of the workspace's headers that the object includes, the nearest source of the same name. */
   private companionsOf(object: ObjectFile): string[] {
     return this.site.filesOf([object.id]).flatMap((header) => {
-      const namesakes = isHeader(header) ? (this.#sourcesByStem.get(stem(header)) ?? []) : [];
+      const namesakes = isHeader(header) ? this.sourcesCalled(stem(header)) : [];
       const isPreferred = (file: string): number => Number(this.preferred.has(file));
       return namesakes
         .toSorted((a, b) => isPreferred(b) - isPreferred(a) || distance(header, a) - distance(header, b))
         .slice(0, 1);
     });
+  }
+
+  private sourcesCalled(name: string): string[] {
+    if (!this.#sourcesByStem) {
+      this.#sourcesByStem = new Map();
+      for (const file of this.catalogue.sources)
+        this.#sourcesByStem.set(stem(file), [...this.sourcesCalled(stem(file)), file]);
+    }
+    return this.#sourcesByStem.get(name) ?? [];
   }
 
   /** These files may even define what the C library does too, as a project's own `getline` would. */

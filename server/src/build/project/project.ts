@@ -81,13 +81,13 @@ export class Project {
       return new UserError(
         `${system.file} needs ${missing}, which is not installed. Install it, or set "build" in ordeal.json.`,
       );
-    await site.tools.standInForAll();
     const borrowed = new Set([...site.store.state.projects.values()].flatMap((project) => project.borrowed));
     site.mirror.recall((file) => !borrowed.has(file));
     site.mirror.lend((file) => borrowed.has(file));
     if (memory.startedAt !== undefined) removeUnfinished(site, memory.startedAt);
 
     if (memory.setUp === undefined) {
+      await site.tools.standInForAll();
       if (system.buildFolder) remove(system.buildFolder);
       for (const command of system.setUp) {
         const result = await this.run(command);
