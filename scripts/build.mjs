@@ -11,7 +11,8 @@ const require = createRequire(import.meta.url);
 process.chdir(path.join(import.meta.dirname, '..'));
 
 const BUNDLES = {
-  cli: 'server/src/cli/main.ts',
+  cli: 'server/src/cli/start.ts',
+  command: 'server/src/cli/main.ts',
   server: 'server/src/lsp/main.ts',
   extension: 'client/src/extension.ts',
 };
@@ -64,6 +65,8 @@ async function buildBundles() {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['vscode'],
+    // Code that comes from V8's cache cannot import.
+    supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
     sourcemap: true,
