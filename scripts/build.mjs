@@ -2,7 +2,7 @@
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
 import path from 'node:path';
 import { licencesOf } from './lib/licences.mjs';
 import { fail, isInstalled } from './lib/project.mjs';
@@ -55,6 +55,19 @@ async function buildNative() {
   for (const part of NATIVE_PARTS) install(path.join('build/Release', part));
 }
 
+// Code that comes from V8's cache cannot call import(), so Node's own modules are required instead.
+const requireBuiltins = {
+  name: 'require-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' && isBuiltin(path) ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
 async function buildBundles() {
   const { metafile } = await build({
     entryPoints: BUNDLES,
@@ -65,8 +78,7 @@ async function buildBundles() {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['vscode'],
-    // Code that comes from V8's cache cannot import.
-    supported: { 'dynamic-import': false },
+    plugins: [requireBuiltins],
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
     sourcemap: true,

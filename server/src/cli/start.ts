@@ -33,7 +33,7 @@ const { ino, ctimeMs } = fs.statSync(bundle);
 const folder = process.argv[2] === 'run' ? attempt(() => privateFolder('code')) : undefined;
 const file = folder && path.join(folder, `${ino}-${ctimeMs}-${process.versions.v8}`);
 const cachedData = file ? attempt(() => fs.readFileSync(file)) : undefined;
-const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'utf8')}\n})`;
+const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle).toString()}\n})`;
 const script = new vm.Script(source, { filename: bundle, cachedData });
 if (file && (!cachedData || script.cachedDataRejected))
   process.once('exit', (status) => status < 2 && attempt(() => save(file, script)));
