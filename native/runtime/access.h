@@ -24,6 +24,8 @@ ALWAYS_INLINE void check_range(const void *start, size_t size, enum access acces
     if (is_user_call(caller) && UNLIKELY(shadow_first_marked((uintptr_t)start, size)))
         access_judge((uintptr_t)start, size, access, caller);
 }
+// Unwritten bytes may go into a file or a pipe as padding. They have no place in what the user is shown.
+ALWAYS_INLINE enum access output_access(bool is_shown) { return is_shown ? ACCESS_READ : ACCESS_PASS_ON; }
 size_t check_bounded_string(const char *text, size_t limit, struct frame *caller);
 ALWAYS_INLINE size_t check_string(const char *text, struct frame *caller) {
     return check_bounded_string(text, SIZE_MAX, caller);
@@ -48,6 +50,8 @@ bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *
 bool poison_judge(uintptr_t start, size_t size, struct fault_event *fault);
 // False unless the address lies in a pool block that may have unwritten bytes.
 bool pool_tracked(uintptr_t address, struct tracked *tracked);
+// Makes bytes of one granule unwritten again.
+void pool_unwrite(uintptr_t start, size_t size);
 // The memory has gone back to the heap or the kernel.
 void pools_forget(uintptr_t start, size_t size);
 void pools_lock(void);
@@ -78,6 +82,8 @@ void check_scanned_arguments(const char *format, int assigned, __builtin_va_list
 void *adopt(void *memory, struct point point, struct frame *caller);
 // A block that holds `size` bytes and then `extra` zeroes.
 void *allocate_copy(const void *from, size_t size, size_t extra, enum call call, struct frame *caller);
+// The program's, if it has one. What the program is to free must come from there.
+extern void *(*own_malloc)(size_t);
 extern PER_THREAD uint32_t freeing_for; // the user's call in which libc is freeing
 
 #pragma GCC visibility pop

@@ -4,6 +4,13 @@
 #include <stdarg.h>
 #include <wchar.h>
 
+// Sums of the values that were formatted, wherever the text went. They show whether an unwritten byte mattered. There
+// are several, by place, so that printing a time spoils only one.
+static void add_to_sums(uint64_t value, const char *cursor, const struct frame *caller) {
+    size_t place = mix(caller->return_address % HEAP_PAGE, text_length(cursor)) % FORMAT_SUMS;
+    atomic_fetch_add_explicit(&channel->run.format_sums[place], (uint8_t)mix(0, value), memory_order_relaxed);
+}
+
 static bool is_one_of(char letter, const char *letters) {
     while (*letters && *letters != letter) letters++;
     return *letters;
@@ -36,13 +43,17 @@ static bool check_printed(const char **cursor, va_list *arguments, struct frame 
     size_t size = read_length(cursor);
     char conversion = *(*cursor)++;
     if (is_one_of(conversion, "aAeEfFgG")) {
-        if (size == sizeof(long double))
-            va_arg(*arguments, long double);
-        else
-            va_arg(*arguments, double); // NOLINT(bugprone-branch-clone): the types differ
+        union {
+            double value;
+            uint64_t bits;
+        } real = {size == sizeof(long double) ? (double)va_arg(*arguments, long double) : va_arg(*arguments, double)};
+        add_to_sums(real.bits, *cursor, caller);
     } else if (is_one_of(conversion, "diouxXbcCpsSn")) {
         void *argument = va_arg(*arguments, void *);
-        if (conversion == 's' && size == sizeof(int) && argument) check_bounded_string(argument, precision, caller);
+        if (conversion == 's' && size == sizeof(int) && argument)
+            add_to_sums(check_bounded_string(argument, precision, caller), *cursor, caller);
+        size_t bits = conversion == 'c' ? 8 : 8 * smaller(larger(size, 1), sizeof argument);
+        if (is_one_of(conversion, "diouxXbc")) add_to_sums((uintptr_t)argument << (64 - bits), *cursor, caller);
         if (conversion == 'n') check_range(argument, smaller(size, sizeof(long)), ACCESS_WRITE, caller);
     } else
         return conversion == '%' || conversion == 'm';

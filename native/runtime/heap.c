@@ -166,7 +166,10 @@ bool heap_grow_in_place(struct block *block, size_t size) {
     block->size = size;
     fill_bytes((void *)old_end, heap_settings.fill, filled);
     write_guards(block);
-    write_shadow(block, round_down(old_end, GRANULE), round_up(block_end(block), GRANULE) + 256, false);
+    uintptr_t last = round_down(old_end, GRANULE);
+    uint8_t last_mark = *shadow_of(last);
+    write_shadow(block, last, round_up(block_end(block), GRANULE) + 256, heap_settings.track_unwritten && filled);
+    if (last_mark < GRANULE && *shadow_of(last) >= GRANULE) *shadow_of(last) = last_mark;
     heap_unlock();
     return true;
 }

@@ -13,6 +13,7 @@ enum {
     MOVING_BYTES = 4096,
 };
 
+void *(*own_malloc)(size_t);
 PER_THREAD uint32_t freeing_for;
 
 static enum fence fence_for(uint32_t stack) {
@@ -118,9 +119,11 @@ void *adopt(void *memory, struct point point, struct frame *caller) {
 }
 
 void *allocate_copy(const void *from, size_t size, size_t extra, enum call call, struct frame *caller) {
-    char *copy =
-        allocate((struct request){.size = size + extra, .alignment = MALLOC_ALIGNMENT, .zeroed = true}, call, caller);
-    if (copy) copy_bytes(copy, from, size);
+    struct request request = {.size = size + extra, .alignment = MALLOC_ALIGNMENT, .zeroed = true};
+    char *copy = !own_malloc ? allocate(request, call, caller) : point_reach(call, caller).fails ? NULL : own_malloc(request.size);
+    if (!copy) return NULL;
+    copy_bytes(copy, from, size);
+    fill_bytes(copy + size, 0, extra);
     return copy;
 }
 

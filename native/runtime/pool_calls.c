@@ -58,12 +58,15 @@ bool is_in_pool_code(const struct frame *caller) {
     return scope.frame;
 }
 
+// A program's own malloc is called before there is a job, by the runtime's start among others.
+static bool is_ready(void) { return heap_settings.track_unwritten; }
+
 WRAP(int, ordeal_pool_enter, (struct pool_call * call, uint32_t role)) {
     const struct frame *own = CALLER->parent;
     bool runs_body = runs_body_next;
     runs_body_next = false;
     fill_bytes(call, 0, sizeof *call);
-    if (!engaged) return false;
+    if (!is_ready()) return false;
     if (UNLIKELY(job.perturb_module)) unwritten_end_perturbation();
     if (is_in_pool_code(CALLER) && scope.call != call) call->outer = scope;
     if (runs_body) return false;
@@ -80,7 +83,7 @@ WRAP(int, ordeal_pool_enter, (struct pool_call * call, uint32_t role)) {
 }
 
 WRAP(void, ordeal_pool_leave, (struct pool_call * call)) {
-    if (engaged) scope = call->outer;
+    if (is_ready()) scope = call->outer;
 }
 
 WRAP(void, ordeal_pool_reset, (uintptr_t pool)) {
@@ -124,7 +127,7 @@ static bool is_bad_release(const struct pool_call *call, const struct pool_block
 static void release(struct pool_call *call, struct frame *caller) {
     if (!call->block || !pools_try_lock()) return;
     struct pool_block *block = block_to_release(call);
-    struct fault_event fault = {.region = REGION_POOL, .stack = call->stack};
+    struct fault_event fault = {.region = REGION_POOL, .offset = (int64_t)call->block, .stack = call->stack};
     bool is_bad = is_bad_release(call, block, &fault);
     if (!is_bad && block && block->start == call->block && block->state == POOL_LIVE) {
         call->old = (__typeof__(call->old)){block->extent, block->start, block->size, block->pool, block->stack};

@@ -40,6 +40,13 @@ static size_t watched_granules(const struct pool_block *block) {
     return (granules.end - granules.start) / GRANULE;
 }
 
+static uint8_t *bits_of(const struct pool_block *block, uintptr_t address) {
+    return &block->unwritten[address / GRANULE - block->start / GRANULE];
+}
+
+// The bytes lie in one granule.
+static uint8_t mask_of(uintptr_t start, size_t size) { return (uint8_t)(((1u << size) - 1) << start % GRANULE); }
+
 static void mark_written(struct pool_block *block, struct range range) {
     struct range watched = watched_part(block),
                  own = whole_granules((struct range){block->start, pool_block_end(block)});
@@ -47,8 +54,8 @@ static void mark_written(struct pool_block *block, struct range range) {
     if (!block->unwritten) return;
     for (uintptr_t at = range.start, next; at < range.end; at = next) {
         next = smaller(round_up(at + 1, GRANULE), range.end);
-        uint8_t *bits = &block->unwritten[at / GRANULE - block->start / GRANULE];
-        *bits &= (uint8_t) ~(((1u << (next - at)) - 1) << at % GRANULE);
+        uint8_t *bits = bits_of(block, at);
+        *bits &= (uint8_t)~mask_of(at, next - at);
         if (!*bits && own.start <= at && at < own.end && *shadow_of(at) == SHADOW_POOL) *shadow_of(at) = 0;
     }
 }
@@ -116,6 +123,16 @@ bool pool_tracked(uintptr_t address, struct tracked *tracked) {
     if (is_tracked) *tracked = tracked_of(block);
     pools_unlock();
     return is_tracked;
+}
+
+void pool_unwrite(uintptr_t start, size_t size) {
+    if (!pools_try_lock()) return;
+    struct pool_block *block = first_watched((struct range){start, start + 1});
+    if (block && block->unwritten && within(watched_part(block), start)) {
+        *bits_of(block, start) |= mask_of(start, size);
+        mark((struct range){start, start + 1});
+    }
+    pools_unlock();
 }
 
 bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *caller, struct fault_event *fault) {

@@ -16,8 +16,9 @@ static bool is_told_per_trigger(const struct fault_event *fault) {
 
 // What a bad read returned is garbage, so these would only be its echoes.
 static bool may_follow_from_bad_read(const struct fault_event *fault) {
+    bool is_wrong_size = fault->region == REGION_POOL && !fault->offset;
     return fault->kind == FAULT_SIGNAL || fault->kind == FAULT_STACK_OVERFLOW || fault->kind == FAULT_ABORT_CALL ||
-           fault->kind == FAULT_ASSERTION || fault->kind == FAULT_INVALID_FREE;
+           fault->kind == FAULT_ASSERTION || (fault->kind == FAULT_INVALID_FREE && !is_wrong_size);
 }
 
 static uint64_t novelty_key(const struct fault_event *fault) {

@@ -94,6 +94,7 @@ static void tell_end(int wait_status, uint32_t flags, bool with_output) {
                                   .wait_status = (uint32_t)wait_status,
                                   .flags = flags,
                                   .job_us = (uint32_t)smaller(clock_us() - channel->job_began_us, UINT32_MAX)};
+    copy_bytes(event.format_sums, (const void *)run->format_sums, FORMAT_SUMS);
     char tails[2 * TAIL_BYTES];
     if (with_output) {
         struct output_marks size = output_mark();

@@ -1,11 +1,12 @@
 // Start-up: finds the lane's channel, then serves jobs, joins the run that executed this program, or just runs.
-#include "heap.h"
+#include "access.h"
 #include "holders.h"
 #include "run.h"
 #include "shadow.h"
 #include "wrap.h"
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -84,14 +85,20 @@ static void join_run(void) {
     job_adopt();
 }
 
-static void note_own_malloc(void) {
-    uintptr_t allocator = (uintptr_t)dlsym(RTLD_DEFAULT, "malloc");
-    if (!within(runtime_image, allocator)) report(&(struct fault_event){.kind = FAULT_OWN_MALLOC});
+EXPORT void *wrap_malloc(size_t size) __asm__("malloc");
+
+// RTLD_DEFAULT would look in the runtime first. A program at a fixed address also lists the functions that it points to.
+static void find_own_malloc(void) {
+    void *allocator = dlsym(dlopen(NULL, RTLD_LAZY), "malloc");
+    const ElfW(Sym) *symbol = NULL;
+    if (allocator == (void *)wrap_malloc || !dladdr1(allocator, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT)) return;
+    if (symbol && symbol->st_shndx != SHN_UNDEF) own_malloc = allocator;
 }
 
 __attribute__((constructor)) static void enter_program(int argument_count, char **arguments, char **environment) {
     (void)argument_count;
     ensure_started();
+    find_own_malloc();
     bool in_lane = attach();
     standalone = !in_lane && load_replay(take_variable(environment, "ORDEAL_REPLAY="));
     engaged = in_lane || standalone;
@@ -122,5 +129,5 @@ __attribute__((constructor)) static void enter_program(int argument_count, char 
         keeper_serve();
     else
         join_run();
-    note_own_malloc();
+    if (own_malloc) report(&(struct fault_event){.kind = FAULT_OWN_MALLOC});
 }

@@ -1,4 +1,4 @@
-// Reads of heap bytes that nothing has written. A granule's shadow says how many of its leading bytes are known to be
+// Reads of heap and pool bytes that nothing has written. In the heap, a granule's shadow says how many of its leading bytes are known to be
 // written; the others count as unwritten while they still hold the dirty fill, which copes with writes by libc and the
 // kernel. Such a read is only a suspicion: the server tries other fills before it says anything.
 #include "access.h"
@@ -76,10 +76,27 @@ bool unwritten_find(uintptr_t address, struct tracked *block) {
     return found;
 }
 
+// The rest of the granule counts as unwritten again, as far as it comes to hold the fill.
+static void unwrite(const struct tracked *block, uintptr_t address) {
+    uintptr_t granule = round_down(address, GRANULE);
+    if (block->pool_bits) return pool_unwrite(address, granule + GRANULE - address);
+    uint8_t *shadow = shadow_of(granule);
+    if (*shadow >= GRANULE || written_prefix(granule) <= address - granule) return;
+    bool is_whole = granule + GRANULE <= block->start + block->size;
+    *shadow = address > granule ? address - granule : is_whole ? SHADOW_UNWRITTEN : SHADOW_HEAP;
+}
+
 bool unwritten_copy(uintptr_t to, uintptr_t from, size_t size) {
     struct tracked source, target;
-    if (!unwritten_find(from, &source) || !next_unwritten(&source, from, size)) return false;
-    return unwritten_find(to, &target) && (is_filled(&source) || target.pool_bits);
+    uintptr_t at = unwritten_find(from, &source) ? next_unwritten(&source, from, size) : 0;
+    if (!at || !unwritten_find(to, &target) || !(is_filled(&source) || target.pool_bits)) return false;
+    size = smaller(size, target.start + smaller(target.size, FILLED_BYTES) - smaller(to, target.start + FILLED_BYTES));
+    for (size_t offset; at && (offset = at - from) < size;) {
+        unwrite(&target, to + offset);
+        offset = round_up(to + offset + 1, GRANULE) - to;
+        at = offset < size ? next_unwritten(&source, from + offset, size - offset) : 0;
+    }
+    return true;
 }
 
 static void perturb(const struct tracked *block, uintptr_t first, size_t size) {

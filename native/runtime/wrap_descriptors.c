@@ -78,7 +78,7 @@ bool write_fails(int fd, struct frame *caller) {
 }
 
 WRAP(ssize_t, write, (int fd, const void *from, size_t size)) {
-    check_range(from, size, ACCESS_PASS_ON, CALLER);
+    check_range(from, size, output_access(fd == STDOUT_FILENO), CALLER);
     if (size && write_fails(fd, CALLER)) return -1;
     return dispatching ? dispatch_directly(SYS_write, fd, (long)from, (long)size) : REAL(write)(fd, from, size);
 }

@@ -49,7 +49,7 @@ static ssize_t read_until(char **line, size_t *capacity, int delimiter, FILE *st
     bool allocates = !before || !*capacity;
     if (allocates && stream_point(CALL_getline, stream, caller).fails) return -1;
     struct point point = stream_point(CALL_getdelim, stream, caller);
-    if (point.fails && allocates) {
+    if (point.fails && allocates && !own_malloc) {
         enum { FIRST_CAPACITY = 120 };
         const struct block *first = heap_allocate(&(struct request){.size = FIRST_CAPACITY, .alignment = 16});
         *line = first ? adopt((void *)first->start, point, caller) : NULL;

@@ -103,7 +103,7 @@ ALIAS(getc, fgetc);
 WRAP(int, getchar, (void)) { return stream_fails(CALL_fgetc, stdin, CALLER) ? EOF : REAL(fgetc)(stdin); }
 
 WRAP(size_t, fwrite, (const void *from, size_t size, size_t count, FILE *stream)) {
-    check_range(from, size * count, ACCESS_PASS_ON, CALLER);
+    check_range(from, size * count, output_access(stream == stdout), CALLER);
     return size && count && stream_fails(CALL_fwrite, stream, CALLER) ? 0 : REAL(fwrite)(from, size, count, stream);
 }
 

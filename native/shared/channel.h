@@ -10,6 +10,7 @@ enum {
     LOG_BYTES = 128 << 20,
     TABLE_BYTES = 128 << 20,
     TABLE_BUCKETS = 8192,
+    FORMAT_SUMS = 16,
     PROBE_SIGNAL = 62,
 };
 
@@ -139,6 +140,7 @@ enum run_flag { RUN_FAULTED = 1, RUN_STOPPED = 2, RUN_HANDED_OVER = 4, RUN_IMPUR
 struct run_end_event {
     uint64_t stdout_digest, stderr_digest, stderr_size;
     uint64_t allocations, frees, bytes, calls;
+    uint8_t format_sums[FORMAT_SUMS];
     uint32_t plan_index, wait_status, flags;
     uint32_t stdout_tail, stderr_tail;
     uint32_t job_us; // since the keeper took the job; then the two tails
@@ -155,6 +157,7 @@ struct run {
     ATOMIC(uint32_t) first_failed_stack, last_failed_stack, failed_allocation;
     ATOMIC(uint32_t) faulted, news;
     ATOMIC(uint64_t) allocations, frees, bytes, calls;
+    ATOMIC(uint8_t) format_sums[FORMAT_SUMS]; // see format.c
 };
 
 // Lock-free, because any process may be killed at any moment.

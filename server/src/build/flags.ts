@@ -47,7 +47,8 @@ export function checkingFlags({ family, version }: Compiler): string[] {
     '-fsanitize=kernel-address -fsanitize-recover=kernel-address -fno-sanitize-address-use-after-scope',
   );
   if (family === 'clang') {
-    const all = [...settings, `asan-mapping-offset=${shadowOffset}`];
+    // By default clang leaves a store unchecked after a load of the same place, and the bytes would stay unwritten.
+    const all = [...settings, 'asan-opt-same-temp=0', `asan-mapping-offset=${shadowOffset}`];
     return [...shared, ...all.flatMap((setting) => ['-mllvm', `-${setting}`]), '-ftrivial-auto-var-init=pattern'];
   }
   return [

@@ -11,6 +11,7 @@ export type Event =
 export const NO_PLAN_INDEX = 2 ** 32 - 1;
 
 const HEADER_BYTES = 8;
+const FORMAT_SUMS = 16;
 const NAME_BYTES = 96;
 
 /** Reads one record's fields in order. Throws a RangeError past its end. */
@@ -29,6 +30,10 @@ class Fields {
 
   signedWide(): number {
     return this.word() + (this.word() | 0) * 2 ** 32;
+  }
+
+  bytes(size: number): number[] {
+    return [...this.record.subarray(this.at, (this.at += size))];
   }
 
   text(size: number): string {
@@ -128,10 +133,11 @@ export class EventDecoder {
 function runEnd(fields: Fields): Event {
   const [stdoutDigest, stderrDigest, stderrSize] = [fields.wide(), fields.wide(), fields.wide()];
   const [allocations, frees, bytes, calls] = [fields.wide(), fields.wide(), fields.wide(), fields.wide()];
+  const formatSums = fields.bytes(FORMAT_SUMS);
   const [planIndex, status, flags] = [fields.word(), fields.word(), fields.word()];
   const [stdoutTail, stderrTail, jobUs] = [fields.word(), fields.word(), fields.word()];
   const end: RunEnd = {
-    ...{ stdoutDigest, stderrDigest, stderrSize, allocations, frees, bytes, calls },
+    ...{ stdoutDigest, stderrDigest, stderrSize, allocations, frees, bytes, calls, formatSums },
     ...(status & 0x7f ? { signal: status & 0x7f } : { exitCode: (status >> 8) & 0xff }),
     ms: jobUs / 1000,
     faulted: !!(flags & 1),

@@ -170,6 +170,8 @@ export interface RunEnd {
   frees: number;
   bytes: number;
   calls: number;
+  /** Of the values that it formatted, by place. */
+  formatSums: number[];
 }
 
 /** What a thread was doing, from the likeliest culprit of a hang to the least likely. */

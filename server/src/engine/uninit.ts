@@ -1,14 +1,17 @@
 // A read of never-written bytes is a bug only if their value matters. That is tested by running with other values.
 import type { Rerun } from './examiner';
+import { DEFAULT_FILL } from './jobs';
 import type { Fault, FaultKind, Job, Run } from './types';
 
 /** Zero, a positive and a negative pattern. The second has every bit that the usual fill lacks. */
 const FILLS = [0x00, 0x32, 0xff];
+/** Programs go the same way with this as with the usual fill. */
+const SIMILAR_FILL = 0xcb;
 /** A coin that the program tosses passes this many rounds once in 4,096 times. */
 const ROUNDS = 6;
 /** How often a read that did no harm is examined again, in runs with other stacks or other failures. */
 const EXAMINATIONS = 4;
-const UNCOMPARED: FaultKind[] = ['unwritten-read', 'unfreed', 'fd-closed', 'output-differs'];
+const UNCOMPARED: FaultKind[] = ['unwritten-read', 'unfreed', 'fd-closed', 'output-differs', 'no-pool-redzones'];
 /** What garbage leads to directly. Any other fault may be missing from a run only because that ended early. */
 const ECHOES: FaultKind[] = ['signal', 'null-deref', 'invalid-free', 'double-free', 'stack-overflow'];
 
@@ -50,7 +53,7 @@ function behaviourOf(run: Run): unknown[] {
   const { end, stop } = run;
   const ending = [stop?.reason ?? `${end?.exitCode} ${end?.signal}`, signaturesOf(run).sort().join()];
   // How far a run had come when it was stopped is chance.
-  return stop || !end ? ending : [...ending, end.stdoutDigest, end.stderrDigest, end.calls, end.bytes];
+  return stop || !end ? ending : [...ending, end.stdoutDigest, end.stderrDigest, end.calls, end.bytes, ...end.formatSums];
 }
 
 /** The changed run, if the change makes a difference every time and nothing else does. */
@@ -72,28 +75,18 @@ async function differenceOf(control: Run, rerun: Rerun, change: Partial<Job>): P
   return changed;
 }
 
-async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof> {
+/** Each of these runs lets only the one instruction see another fill. */
+async function examine(run: Run, control: Run, reads: Fault[], fills: number[], rerun: Rerun): Promise<Proof> {
   const proof: Proof = { culprits: [], consequences: [], explainsHang: false };
-  // A pool's bytes are left alone in other runs, so only now does it show which of them libc or the kernel wrote.
-  const dirtyPools = reads.some(({ region }) => region === 'pool');
-  const control = await rerun(run, { muted: undefined, dirtyPools });
-  if (control.point !== run.point || !control.end) return proof;
-  const isNew = ({ signature }: Fault): boolean =>
-    !run.job.muted?.includes(signature) || reads.some((read) => read.signature === signature);
-  const suspects = dirtyPools ? readsIn(control.faults.filter(isNew)) : reads;
-  if (suspects.length === 0) return proof;
-  // A library may have written the fill's very value. Then no other fill in fresh blocks changes anything.
-  let first: number | undefined;
-  for (const fill of FILLS) if (first === undefined && (await differenceOf(control, rerun, { fill }))) first = fill;
-  if (first === undefined) return proof;
-  for (const read of suspects) {
+  for (const read of reads) {
     const address = read.stack?.addresses[0];
-    for (const fill of address ? FILLS : []) {
+    for (const fill of address ? fills : []) {
       const changed = await differenceOf(control, rerun, { perturb: { address: address!, fill } });
       if (!changed) continue;
       const left = signaturesOf(changed);
+      const onTheSpot = run.faults.filter((fault) => !isRead(fault) && instructionOf(fault) === instructionOf(read));
       proof.culprits.push(read);
-      proof.consequences.push(...consequencesIn(run, changed));
+      proof.consequences.push(...consequencesIn(run, changed), ...onTheSpot.map(({ signature }) => signature).filter((one) => !left.includes(one)));
       proof.explainsHang ||= !changed.stop;
       if (!run.stop && !run.faults.some(({ signature, isFatal }) => isFatal && left.includes(signature))) break;
     }
@@ -101,8 +94,37 @@ async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof>
   return proof;
 }
 
+async function firstDifference(control: Run, rerun: Rerun): Promise<Run | undefined> {
+  for (const fill of FILLS) {
+    const filled = await differenceOf(control, rerun, { fill });
+    if (filled) return filled;
+  }
+  return undefined;
+}
+
+async function findProof(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof | undefined> {
+  // A pool's bytes are left alone in other runs, so only now does it show which of them libc or the kernel wrote.
+  const dirtyPools = reads.some(({ region }) => region === 'pool');
+  const control = await rerun(run, { muted: undefined, dirtyPools });
+  if (control.point !== run.point || !control.end) return undefined;
+  const isNew = ({ signature }: Fault): boolean =>
+    !run.job.muted?.includes(signature) || reads.some((read) => read.signature === signature);
+  const suspects = dirtyPools ? readsIn(control.faults.filter(isNew)) : reads;
+  const filled = suspects.length > 0 && (await firstDifference(control, rerun));
+  if (!filled) return undefined;
+  // Bytes that were written with the fill's very value do not look unwritten under another.
+  const recurring = readsIn((await rerun(control, { fill: SIMILAR_FILL })).faults).map(instructionOf);
+  const unwritten = suspects.filter((read) => recurring.includes(instructionOf(read)));
+  let proof = await examine(run, control, unwritten, FILLS, rerun);
+  // In `a || b`, neither read matters while the other sees the usual fill.
+  if (proof.culprits.length === 0) proof = await examine(run, filled, unwritten, [DEFAULT_FILL], rerun);
+  if (proof.culprits.length === 0) return undefined;
+  const consequences = [...proof.consequences, ...consequencesIn(run, filled)];
+  return { culprits: proof.culprits, consequences, explainsHang: proof.explainsHang || !filled.stop };
+}
+
 export class UninitProver {
-  private readonly proofs = new Map<string, Promise<Proof>>();
+  private readonly proofs = new Map<string, Promise<Proof | undefined>>();
   private readonly examinations = new Map<string, number>();
 
   /** The run without its harmless reads, and without the faults that follow from the others. */
@@ -119,7 +141,7 @@ export class UninitProver {
     return { ...run, faults, stop: explainsHang ? undefined : run.stop };
   }
 
-  private proofFor(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof> | undefined {
+  private proofFor(run: Run, reads: Fault[], rerun: Rerun): Promise<Proof | undefined> | undefined {
     const signatures = signaturesOf(run);
     const isQuiet = signatures.length === 0 && !run.stop;
     if (isQuiet) {

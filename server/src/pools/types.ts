@@ -12,6 +12,11 @@ export interface Hook {
   length: number;
 }
 
+export interface Suspect {
+  function: string;
+  notice: Notice;
+}
+
 /** What is known of one mirrored source. It lasts as long as the copy does. */
 export interface PoolFacts {
   hooks: Hook[];
@@ -21,5 +26,5 @@ export interface PoolFacts {
   beneath: string[];
   notices: Notice[];
   /** Functions that act as sub-allocators and have no contract. Undefined until some program is made from the file. */
-  suspects?: { function: string; notice: Notice }[];
+  suspects?: Suspect[];
 }

@@ -7,6 +7,7 @@ import type { JobResult, Point, Run, Subject } from '../engine/types';
 import { callName, Judge } from '../findings/judge';
 import { placeName, signalName } from '../findings/wording';
 import type { PlainRun } from '../model';
+import { noteGaps } from '../pools/gaps';
 import { duration } from '../report/words';
 import { UserError } from '../user-error';
 import type { Context } from './context';
@@ -112,8 +113,7 @@ class ScenarioTorture {
       context.tally.lose(
         `${title} failed after confinement denied it something. If it needs that, add it to "allow" in ${CONFIG_FILE}.`,
       );
-    if (run.faults.some(({ kind }) => kind === 'own-malloc'))
-      context.tally.lose(`${title} defines its own malloc, whose blocks are neither checked nor failed.`, 'blind-spot');
+    noteGaps(context, subject, run);
   }
 
   private wasIdleWithoutArguments({ end, faults }: Run): boolean {
