@@ -120,7 +120,9 @@ void *adopt(void *memory, struct point point, struct frame *caller) {
 
 void *allocate_copy(const void *from, size_t size, size_t extra, enum call call, struct frame *caller) {
     struct request request = {.size = size + extra, .alignment = MALLOC_ALIGNMENT, .zeroed = true};
-    char *copy = !own_malloc ? allocate(request, call, caller) : point_reach(call, caller).fails ? NULL : own_malloc(request.size);
+    char *copy = !own_malloc                       ? allocate(request, call, caller)
+                 : point_reach(call, caller).fails ? NULL
+                                                   : own_malloc(request.size);
     if (!copy) return NULL;
     copy_bytes(copy, from, size);
     fill_bytes(copy + size, 0, extra);

@@ -87,11 +87,13 @@ static void join_run(void) {
 
 EXPORT void *wrap_malloc(size_t size) __asm__("malloc");
 
-// RTLD_DEFAULT would look in the runtime first. A program at a fixed address also lists the functions that it points to.
+// RTLD_DEFAULT would look in the runtime first. A program at a fixed address also lists the functions that it points
+// to.
 static void find_own_malloc(void) {
     void *allocator = dlsym(dlopen(NULL, RTLD_LAZY), "malloc");
     const ElfW(Sym) *symbol = NULL;
-    if (allocator == (void *)wrap_malloc || !dladdr1(allocator, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT)) return;
+    if (allocator == (void *)wrap_malloc || !dladdr1(allocator, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT))
+        return;
     if (symbol && symbol->st_shndx != SHN_UNDEF) own_malloc = allocator;
 }
 

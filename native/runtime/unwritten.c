@@ -1,6 +1,6 @@
-// Reads of heap and pool bytes that nothing has written. In the heap, a granule's shadow says how many of its leading bytes are known to be
-// written; the others count as unwritten while they still hold the dirty fill, which copes with writes by libc and the
-// kernel. Such a read is only a suspicion: the server tries other fills before it says anything.
+// Reads of heap and pool bytes that nothing has written. In the heap, a granule's shadow says how many of its leading
+// bytes are known to be written; the others count as unwritten while they still hold the dirty fill, which copes with
+// writes by libc and the kernel. Such a read is only a suspicion: the server tries other fills before it says anything.
 #include "access.h"
 
 enum { RECENT_READS = 4, PERTURBED_BYTES = 4096 };

@@ -53,7 +53,9 @@ function behaviourOf(run: Run): unknown[] {
   const { end, stop } = run;
   const ending = [stop?.reason ?? `${end?.exitCode} ${end?.signal}`, signaturesOf(run).sort().join()];
   // How far a run had come when it was stopped is chance.
-  return stop || !end ? ending : [...ending, end.stdoutDigest, end.stderrDigest, end.calls, end.bytes, ...end.formatSums];
+  return stop || !end
+    ? ending
+    : [...ending, end.stdoutDigest, end.stderrDigest, end.calls, end.bytes, ...end.formatSums];
 }
 
 /** The changed run, if the change makes a difference every time and nothing else does. */
@@ -86,7 +88,10 @@ async function examine(run: Run, control: Run, reads: Fault[], fills: number[], 
       const left = signaturesOf(changed);
       const onTheSpot = run.faults.filter((fault) => !isRead(fault) && instructionOf(fault) === instructionOf(read));
       proof.culprits.push(read);
-      proof.consequences.push(...consequencesIn(run, changed), ...onTheSpot.map(({ signature }) => signature).filter((one) => !left.includes(one)));
+      proof.consequences.push(
+        ...consequencesIn(run, changed),
+        ...onTheSpot.map(({ signature }) => signature).filter((one) => !left.includes(one)),
+      );
       proof.explainsHang ||= !changed.stop;
       if (!run.stop && !run.faults.some(({ signature, isFatal }) => isFatal && left.includes(signature))) break;
     }

@@ -76,7 +76,13 @@ export class Judge {
     };
     const failed: DraftStep[] =
       trigger && point
-        ? [{ role: 'failed', message: `${trigger.call} ${point.site.call.name === POOL_CALL ? 'returns NULL here, as if its pool were used up' : `fails here with ${point.site.call.error}`}`, spots: failedAt }]
+        ? [
+            {
+              role: 'failed',
+              message: `${trigger.call} ${point.site.call.name === POOL_CALL ? 'returns NULL here, as if its pool were used up' : `fails here with ${point.site.call.error}`}`,
+              spots: failedAt,
+            },
+          ]
         : [];
     return drafts.map(({ signature, ...draft }) => ({
       ...draft,

@@ -65,7 +65,8 @@ function invalidFreeOf(fault: Fault): string {
   const { region, offset, size } = fault;
   if (region === 'borrowed') return `The buffer ${fault.name}, which is the caller's, is freed or reallocated`;
   if (region === 'pool' && !fault.blockStack) return 'A pointer that no pool gave out is released';
-  if (region === 'pool' && offset === 0) return `A pool block of ${counted(size, 'byte')} is released as one of ${counted(fault.count, 'byte')}`;
+  if (region === 'pool' && offset === 0)
+    return `A pool block of ${counted(size, 'byte')} is released as one of ${counted(fault.count, 'byte')}`;
   if (region === 'stack') return 'An address on the stack is freed';
   if (region === 'unknown' || region === 'global') return 'A pointer that no allocation returned is freed';
   const side = offset < 0 ? 'before' : offset < size ? 'into' : 'from the start of';

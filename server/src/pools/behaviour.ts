@@ -15,7 +15,8 @@ export interface SubAllocator {
 }
 
 const NOT_ALLOCATING = /re_?alloc|de_?alloc|resize|dup\b|intern|find|lookup/i;
-const CONTAINER_WORDS = /read|pars|peek|skip|consum|input|stream|pack|msg|vec|arr|buf|str|queue|ring|list|iter|emit|put|append/i;
+const CONTAINER_WORDS =
+  /read|pars|peek|skip|consum|input|stream|pack|msg|vec|arr|buf|str|queue|ring|list|iter|emit|put|append/i;
 const TAKING_WORDS = /get|take|acquire|obtain|new|create|make|borrow/i;
 const SIZE_MEMBER = /\b\w*(?:block|slot|elem|item|obj|chunk|cell|node)\w*_?(?:size|sz)\b/i;
 const GIVING_UP = /^\w*(assert|abort|exit|die|fatal|panic|longjmp)/i;
@@ -51,7 +52,8 @@ class Origins {
     const place = PLACES.includes(node.type) ? spelling(node) : undefined;
     if (node.type === 'sizeof_expression' || (place && this.places.has(place))) return;
     if (place) this.places.add(place);
-    for (const { place: target, value } of this.localAssignments) if (value && target.text === place) this.follow(value);
+    for (const { place: target, value } of this.localAssignments)
+      if (value && target.text === place) this.follow(value);
     for (const child of node.namedChildren) this.follow(child);
   }
 }
@@ -78,7 +80,12 @@ class Behaviour {
     this.lasting = assignments.filter((one) => !isLocal(one) && one.place.parent?.type !== 'init_declarator');
     this.returns = body.descendantsOfType('return_statement').flatMap(({ firstNamedChild }) => firstNamedChild ?? []);
     this.result = this.originsOf(...this.returns);
-    this.amounts = defined.parameters.filter((name, at) => !/[*[]/.test(parameters[at]!.text) && !/align|flag|zero/i.test(name) && /size|int|long|unsigned|\d/i.test(this.locals.get(name) ?? ''));
+    this.amounts = defined.parameters.filter(
+      (name, at) =>
+        !/[*[]/.test(parameters[at]!.text) &&
+        !/align|flag|zero/i.test(name) &&
+        /size|int|long|unsigned|\d/i.test(this.locals.get(name) ?? ''),
+    );
     this.type = body.parent?.childForFieldName('type')?.text ?? 'void';
   }
 
@@ -92,7 +99,9 @@ class Behaviour {
     const isBytes = /void|char|8|byte/i.test(this.type);
     if (advance.length > 0) return [...advance, ...(isBytes ? [] : [`sizeof(${this.type})`])].join(' * ');
     if (!this.popsFreeList() && !this.picksSlot() && !this.delegates(fileText)) return undefined;
-    const asked = this.amounts.filter((name) => this.amounts.length === 1 || /size|len|bytes|amount|^n$|count/i.test(name));
+    const asked = this.amounts.filter(
+      (name) => this.amounts.length === 1 || /size|len|bytes|amount|^n$|count/i.test(name),
+    );
     if (!isBytes) return `sizeof(${this.type})`;
     const member = pool && SIZE_MEMBER.exec(fileText.match(/(?<=->)\w+/g)?.join(' ') ?? '')?.[0];
     return asked.join(' * ') || (member ? `${pool}->${member}` : this.sizeOfResult(fileText));
@@ -103,7 +112,11 @@ class Behaviour {
   }
 
   givesUp(calls: Set<string>): boolean {
-    return [...calls].some((call) => GIVING_UP.test(call)) && !this.returns.some(({ text }) => /\bNULL\b|^\W*0\W*$|\?/.test(text)) && !this.popsFreeList();
+    return (
+      [...calls].some((call) => GIVING_UP.test(call)) &&
+      !this.returns.some(({ text }) => /\bNULL\b|^\W*0\W*$|\?/.test(text)) &&
+      !this.popsFreeList()
+    );
   }
 
   private originsOf(...values: Node[]): Origins {
@@ -117,10 +130,12 @@ class Behaviour {
   /** The parameters by which it moves a cursor that its result depends on. */
   private advance(): string[] {
     const words = [this.name, this.definition.parameters[0]?.text].join(' ');
-    const isNamedSo = ALLOCATOR_WORDS.test(words) || (this.type === 'void' && !CONTAINER_WORDS.test(words.replace(/struct/, '')));
+    const isNamedSo =
+      ALLOCATOR_WORDS.test(words) || (this.type === 'void' && !CONTAINER_WORDS.test(words.replace(/struct/, '')));
     const moves = this.lasting.flatMap((one) => {
       const origins = one.value && this.feedsResult(one) ? this.originsOf(one.value) : undefined;
-      const isMove = origins && (/^[+-]=/.test(one.operator) || (origins.isOffset && origins.places.has(spelling(one.place))));
+      const isMove =
+        origins && (/^[+-]=/.test(one.operator) || (origins.isOffset && origins.places.has(spelling(one.place))));
       return isMove ? [origins] : [];
     });
     return isNamedSo ? this.amounts.filter((name) => moves.some(({ places }) => places.has(name))) : [];
@@ -143,15 +158,22 @@ class Behaviour {
     const isPool = /pool|arena|slab/i.test(`${this.name} ${table}`) || FREE_LIST_WORDS.test(table);
     const isNamedSo = /alloc/i.test(this.name) || (isPool && TAKING_WORDS.test(this.name));
     const isFresh = [...calls].some((call) => /alloc|new|->|\./i.test(call));
-    const isLasting = (place: Node): boolean => !this.local.some((one) => one.place.text === rootOf(place).variable && one.value && this.originsOf(one.value).calls.size > 0);
+    const isLasting = (place: Node): boolean =>
+      !this.local.some(
+        (one) => one.place.text === rootOf(place).variable && one.value && this.originsOf(one.value).calls.size > 0,
+      );
     return isNamedSo && isOffset && !isFresh && table !== '' && this.lasting.some(({ place }) => isLasting(place));
   }
 
   /** It is named as an allocator, and leaves the work to a file that never calls another one. */
   private delegates(fileText: string): boolean {
     const { calls } = this.result;
-    if (!/alloc/i.test(this.name) || this.type !== 'void' || this.amounts.length === 0 || calls.size === 0) return false;
-    const isOwn = (name: string): boolean => /^\w+$/.test(name) && !/alloc/i.test(name) && new RegExp(String.raw`\bstatic\b[^;{}()]*\b${name}\s*\(`).test(fileText);
+    if (!/alloc/i.test(this.name) || this.type !== 'void' || this.amounts.length === 0 || calls.size === 0)
+      return false;
+    const isOwn = (name: string): boolean =>
+      /^\w+$/.test(name) &&
+      !/alloc/i.test(name) &&
+      new RegExp(String.raw`\bstatic\b[^;{}()]*\b${name}\s*\(`).test(fileText);
     return [...calls].every(isOwn) && !/\b(?:m|c|re)alloc\s*\((?!\))|(?:->|\.)\w*alloc\w*\s*\(/i.test(fileText);
   }
 
@@ -170,7 +192,11 @@ function subAllocatorsIn(region: Region, fileText: string): SubAllocator[] {
     const { name, location, poolParameter, calls } = shapeOf(region, definition);
     const behaviour = new Behaviour(definition);
     const size = behaviour.size(fileText, poolParameter);
-    const words = [poolParameter && `from ${poolParameter}`, behaviour.clears && 'zeroed', behaviour.givesUp(calls) && 'unfailing'];
+    const words = [
+      poolParameter && `from ${poolParameter}`,
+      behaviour.clears && 'zeroed',
+      behaviour.givesUp(calls) && 'unfailing',
+    ];
     return size ? { name, line: location.line, contract: ['allocates', size, ...words].filter(Boolean).join(' ') } : [];
   });
 }

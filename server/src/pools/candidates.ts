@@ -27,8 +27,12 @@ function bodyAt(text: string, brace: number): string {
 
 function isPromising(name: string, head: string, body: string): boolean {
   if (ALLOCATOR_WORDS.test(name)) return true;
-  const advances = /[+-]=|=[^;=]*\+/.test(body) && /\bvoid\s*\*\s*\w+\s*\([^)]*\b(size_t|int|unsigned|long|u\w*\d\d\w*)\b/.test(head);
-  const keepsStock = new RegExp(String.raw`(?:${FREE_LIST_WORDS.source})\w*\s*(?:\[[^\]]*\]\s*)?(?:=[^=]|--)|--[\w>.-]*free|(?:pool|arena|slab)\w*\s*[[+]`, 'i');
+  const advances =
+    /[+-]=|=[^;=]*\+/.test(body) && /\bvoid\s*\*\s*\w+\s*\([^)]*\b(size_t|int|unsigned|long|u\w*\d\d\w*)\b/.test(head);
+  const keepsStock = new RegExp(
+    String.raw`(?:${FREE_LIST_WORDS.source})\w*\s*(?:\[[^\]]*\]\s*)?(?:=[^=]|--)|--[\w>.-]*free|(?:pool|arena|slab)\w*\s*[[+]`,
+    'i',
+  );
   return advances || keepsStock.test(body);
 }
 

@@ -8,7 +8,10 @@ function noteOwnMalloc({ tally, build, settings }: Context, { program }: Subject
   if (!hooked.some((hook) => hook.function === 'malloc'))
     return tally.lose(`${start}, whose blocks are neither checked nor failed.`, 'blind-spot');
   const overruns = settings.poolRedzones ? '' : ', and overruns between its blocks only with --pool-redzones';
-  tally.notice({ code: 'blind-spot', message: `${start}, which is checked as a pool: leaks are not looked for${overruns}.` });
+  tally.notice({
+    code: 'blind-spot',
+    message: `${start}, which is checked as a pool: leaks are not looked for${overruns}.`,
+  });
 }
 
 export function noteGaps(context: Context, subject: Subject, { faults }: Run): void {
