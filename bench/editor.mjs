@@ -1,64 +1,19 @@
-// The language server's speed and memory: node bench/editor.mjs [SAVES]. Exits 1 if it misses a goal.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import fs from 'node:fs';
+// From a save to its diagnostics, and what the language server costs: node bench/editor.mjs [latency] [vscode] [life].
+// With no word it runs all three parts. Exits 1 if a goal is missed.
+import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
-import { createProtocolConnection } from 'vscode-languageserver-protocol/node';
-import { root, temporaryFolder } from '../scripts/lib/project.mjs';
+import { temporaryFolder } from '../scripts/lib/project.mjs';
+import { chromium, tools, Workbench } from '../scripts/lib/workbench.mjs';
+import { CHANGING_LINE, changingLine, program, SIZES } from './editor/program.mjs';
+import { Server } from './editor/server.mjs';
 
-const SAVES = Number(process.argv[2] ?? 500);
-const WARM_SAVES = Math.ceil(SAVES / 5);
-const IDLE_MS = 15_000;
+const SAVES = { small: 40, large: 10 };
+const LIFE_SAVES = 500;
+const IDLE_MS = 20_000;
+const output = path.join(temporaryFolder(), 'plain');
 
-/** Each number gives new text, so that no cache has seen it, and a leak on a line of its own. */
-const program = (number, nodes = 20) => `#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-struct node { struct node *next; char *name; };
-static void drop(struct node *list) {
-  while (list) { struct node *next = list->next; free(list->name); free(list); list = next; }
-}
-int main(void) {
-  struct node *list = NULL;
-  for (int i = 0; i < ${nodes}; i++) {
-    struct node *node = malloc(sizeof *node + ${number});
-    if (!node) { drop(list); return 1; }
-    *node = (struct node){ list, strdup("name") };
-    if (!node->name) { drop(list); ${number % 2 ? '' : 'free(node); '}return 1; }
-    list = node;
-  }
-  puts(list->name);
-  drop(list);
-}
-`;
-
-const scratch = temporaryFolder();
-const workspace = path.join(scratch, 'workspace');
-const file = path.join(workspace, 'main.c');
-const uri = pathToFileURL(file).href;
-fs.mkdirSync(workspace);
-fs.writeFileSync(file, program(0));
-
-const server = spawn(process.execPath, [path.join(root, 'dist/server.js'), '--stdio'], {
-  stdio: ['pipe', 'pipe', 'inherit'],
-  env: { ...process.env, XDG_CACHE_HOME: path.join(scratch, 'cache') },
-});
-const connection = createProtocolConnection(server.stdout, server.stdin);
-const next = (method, fits = () => true) =>
-  new Promise((resolve) => connection.onNotification(method, (params) => fits(params) && resolve(performance.now())));
-const torture = () =>
-  connection.sendRequest('workspace/executeCommand', { command: 'ordeal.tortureFile', arguments: [uri] });
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
-const megabytes = () => /VmRSS:\s+(\d+)/.exec(fs.readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1] / 1024;
-const cpuMs = () =>
-  fs
-    .readdirSync(`/proc/${server.pid}/task`)
-    .reduce(
-      (sum, task) => sum + parseInt(fs.readFileSync(`/proc/${server.pid}/task/${task}/schedstat`, 'utf8')) / 1e6,
-      0,
-    );
 
 async function timed(work) {
   const start = performance.now();
@@ -66,69 +21,119 @@ async function timed(work) {
   return performance.now() - start;
 }
 
-let version = 1;
-const type = (text) =>
-  connection.sendNotification('textDocument/didChange', {
-    textDocument: { uri, version: ++version },
-    contentChanges: [{ text }],
-  });
-
-/** The saves make a leak and mend it in turn. The time is until both the diagnostics and the run's end have come. */
-async function save(number) {
-  await type(program(number));
-  fs.writeFileSync(file, program(number));
-  const shown = next('textDocument/publishDiagnostics', ({ diagnostics }) => diagnostics.length === number % 2);
-  const ended = next('ordeal/report');
-  return timed(() =>
-    Promise.all([connection.sendNotification('textDocument/didSave', { textDocument: { uri } }), shown, ended]),
-  );
-}
-
 function report(name, value, unit, goal) {
-  console.log(`${name}: ${value.toFixed(1)}${unit} (goal: at most ${goal}${unit})`);
+  console.log(`${name}: ${value.toFixed(1)}${unit}${goal === undefined ? '' : ` (goal: at most ${goal}${unit})`}`);
   if (value > goal) process.exitCode = 1;
 }
 
-connection.listen();
-const rootUri = pathToFileURL(workspace).href;
-await connection.sendRequest('initialize', { rootUri, capabilities: {}, initializationOptions: { extension: true } });
-await connection.sendNotification('initialized', {});
-await connection.sendNotification('textDocument/didOpen', {
-  textDocument: { uri, languageId: 'c', version, text: program(0) },
-});
-await torture();
-
-const [saves, compiles] = [[], []];
-let warm;
-for (let number = 1; number <= SAVES; number++) {
-  saves.push(await save(number));
-  compiles.push(await timed(() => execFileSync('cc', ['-g', file, '-o', path.join(scratch, 'plain')])));
-  if (number === WARM_SAVES) warm = await sleep(IDLE_MS).then(megabytes);
+/** Saves make a leak and mend it in turn, each followed by a plain compilation of the same file. */
+async function compareWithCompiler(title, count, file, save, goal) {
+  const times = { 'a leak shows': [], 'a mended leak goes': [] };
+  const compiles = [];
+  for (let number = 1; number <= count; number++) {
+    times[number % 2 ? 'a leak shows' : 'a mended leak goes'].push(await save(number));
+    compiles.push(await timed(() => execFileSync('cc', ['-g', file, '-o', output])));
+  }
+  const compileMs = quantile(compiles, 0.5);
+  for (const [event, all] of Object.entries(times)) {
+    const ms = quantile(all, 0.5);
+    report(
+      `${title}: ${event} after ${ms.toFixed(0)} ms; over cc -g, ${compileMs.toFixed(0)} ms`,
+      ms / compileMs,
+      'x',
+      goal,
+    );
+  }
 }
-const [saveMs, compileMs] = [saves, compiles].map((times) => quantile(times, 0.5));
-report(
-  `save to diagnostics, ${saveMs.toFixed(0)} ms, over cc -g, ${compileMs.toFixed(0)} ms`,
-  saveMs / compileMs,
-  'x',
-  3,
-);
 
-await sleep(IDLE_MS);
-report('memory when idle', megabytes(), ' MB', 150);
-report(`growth from save ${WARM_SAVES} to save ${SAVES}`, megabytes() - warm, ' MB', 10);
-const before = cpuMs();
-await sleep(5000);
-report('processor time in 5 idle seconds', cpuMs() - before, ' ms', 5);
+async function latency() {
+  for (const [name, size] of Object.entries(SIZES)) {
+    const server = new Server();
+    await server.start(program(size, 0));
+    const save = async (number) => (await server.save(program(size, number), number % 2)).shown;
+    await compareWithCompiler(`server, ${name}`, SAVES[name], server.file, save, 3);
 
-await type(program(1, 20_000));
-const answers = [];
-let running = true;
-void torture().finally(() => (running = false));
-while (running) {
-  answers.push(await timed(() => connection.sendRequest('textDocument/codeLens', { textDocument: { uri } })));
-  await sleep(10);
+    const answers = [];
+    for (const number of [101, 102, 103, 104]) {
+      let isRunning = true;
+      void server.save(program(size, number), number % 2).finally(() => (isRunning = false));
+      for (await sleep(10); isRunning; await sleep(10)) answers.push(await timed(() => server.lenses()));
+    }
+    report(`server, ${name}: median CodeLens answer during a run`, quantile(answers, 0.5), ' ms');
+    report(`server, ${name}: slowest of ${answers.length}`, quantile(answers, 1), ' ms', 50);
+    await server.stop();
+  }
 }
-report(`slowest of ${answers.length} CodeLens answers during a run`, quantile(answers, 1), ' ms', 50);
 
-await connection.sendRequest('shutdown');
-await Promise.all([once(server, 'exit'), connection.sendNotification('exit')]);
+/** Runs in the page: the milliseconds from the next Ctrl+S until so many warnings are underlined. */
+function untilSquiggles(count) {
+  const { document, MutationObserver } = globalThis;
+  globalThis.squiggled = new Promise((resolve) => {
+    let start;
+    globalThis.addEventListener(
+      'keydown',
+      ({ key }) => key.toLowerCase() === 's' && (start ??= performance.now()),
+      true,
+    );
+    const observer = new MutationObserver(() => {
+      if (!start || document.querySelectorAll('.squiggly-warning').length !== count) return;
+      observer.disconnect();
+      resolve(performance.now() - start);
+    });
+    observer.observe(document.querySelector('.editor-instance'), { childList: true, subtree: true });
+  });
+}
+
+async function vscode() {
+  if (!tools || !chromium) throw new Error('This part needs Chromium, and node scripts/install-ci-tools.mjs.');
+  const code = new Workbench();
+  try {
+    await code.start({ trusted: true, settings: { 'editor.quickSuggestions': { other: 'off' } } });
+    const { page } = code;
+    for (const [name, size] of Object.entries(SIZES)) {
+      await code.openFolder(name, { 'main.c': program(size, 0) });
+      await code.open('main.c');
+      await code.command('Ordeal: Torture This File');
+      await page.locator('[id="ordeal.ordeal.status"] .codicon-check').waitFor();
+      await code.goTo(CHANGING_LINE);
+      const save = async (number) => {
+        for (const key of ['End', 'Shift+Home']) await page.keyboard.press(key);
+        await page.keyboard.insertText(changingLine(number).trim());
+        // Lets the workbench finish with the edit, as a hand on its way to Ctrl+S would.
+        await sleep(700);
+        await page.evaluate(untilSquiggles, number % 2);
+        await page.keyboard.press('Control+S');
+        const ms = await page.evaluate(() => globalThis.squiggled);
+        await page.locator('[id="ordeal.ordeal.status"] .codicon-sync').waitFor({ state: 'detached' });
+        await sleep(700);
+        return ms;
+      };
+      await compareWithCompiler(`VS Code, ${name}`, SAVES.large, path.join(code.folder, 'main.c'), save);
+    }
+  } finally {
+    await code.stop();
+  }
+}
+
+async function life() {
+  const server = new Server();
+  await server.start(program(SIZES.small, 0));
+  let warm;
+  for (let number = 1; number <= LIFE_SAVES; number++) {
+    await server.save(program(SIZES.small, number), number % 2);
+    if (number === LIFE_SAVES / 5) warm = await sleep(IDLE_MS).then(() => server.megabytes);
+  }
+  await sleep(IDLE_MS);
+  report(`memory when idle after ${LIFE_SAVES} saves`, server.megabytes, ' MB', 150);
+  report(`growth since save ${LIFE_SAVES / 5}`, server.megabytes - warm, ' MB', 10);
+  const before = server.cpuMs;
+  await sleep(5000);
+  report('processor time in 5 idle seconds', server.cpuMs - before, ' ms', 5);
+  await server.stop();
+}
+
+const parts = { latency, vscode, life };
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+const unknown = wanted.find((name) => !Object.hasOwn(parts, name));
+if (unknown) throw new Error(`There is no part called ${unknown}. Choose from ${Object.keys(parts).join(', ')}.`);
+for (const name of wanted) await parts[name]();

@@ -93,7 +93,7 @@ export function activate(context: vscode.ExtensionContext, server: Server): void
     const added = await server.execute<string | Outcome>(COMMANDS.addScenario, [uri, line]);
     if (typeof added !== 'string') return tell(added, uri);
     await (await vscode.workspace.openTextDocument(vscode.Uri.parse(added))).save();
-    if (!vscode.workspace.getConfiguration('ordeal').get('runOnSave')) await run(COMMANDS.tortureFile, uri);
+    await run(COMMANDS.tortureFile, uri);
   }
 
   const noteSource = (editor: vscode.TextEditor | undefined): void => {

@@ -14,7 +14,7 @@ const LOSSES: Finding['kind'][] = ['leak', 'unfreed', 'fd-leak'];
 
 function stopsOf({ kind, triggers, message }: Finding): { label: string; story: string }[] {
   const isLoss = LOSSES.includes(kind);
-  const advice = isLoss ? 'Step on to see the path that loses it.' : 'Continue leads there.';
+  const advice = isLoss ? 'Step on to see the path that loses it.' : 'Continue leads to it.';
   const first = triggers.length > 0 ? 'Paused at the failing call' : 'Paused at the allocation';
   return [
     ...(triggers.length > 0 || isLoss ? [{ label: first, story: `${first}. ${message}. ${advice}` }] : []),

@@ -111,6 +111,29 @@ describe(title, { skip }, () => {
     expect([first, await go('continue')]).toEqual(['work 4', 'main 11']);
   });
 
+  test('a stash stops where the pointer is kept, and then where it is used', async () => {
+    const { first, go } = await debug(
+      ['static char *kept;', 'void keep(char *text) { kept = text; }', 'int peek(void) { return kept ? *kept : 0; }'],
+      2,
+    );
+    expect([first, await go('continue')]).toEqual(['keep 2', 'peek 3']);
+  });
+
+  test("a pool's failure stops in the caller", async () => {
+    const { first, go } = await debug(
+      [
+        '// ordeal: allocates size',
+        'static char *take(int size) { static char pool[64]; return size > 64 ? NULL : pool; }',
+        'int main(void) {',
+        '  char *block = take(8);',
+        '  return *block = 0;',
+        '}',
+      ],
+      4,
+    );
+    expect([first, await go('continue')]).toEqual(['main 4', 'main 5']);
+  });
+
   test.each([
     ['a leak', 'void *volatile block = malloc(1); block = NULL;'],
     ['an overrun', 'char bytes[2]; volatile int at = 2; bytes[at] = 0;'],

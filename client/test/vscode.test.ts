@@ -4,17 +4,18 @@ import path from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { LEAKY, STASHES, TWO_PROGRAMS, USES_FREED, WANTS_ARGUMENTS } from '../../server/test/lsp/programs';
 import { chromium, needing, tools } from './tools';
-import { WAIT, Workbench } from './workbench';
+import { WAIT, WatchedWorkbench } from './workbench';
 
 const { title, skip } = needing('in VS Code', { Chromium: chromium, 'code-server': tools });
+const TASK = { label: 'freed', type: 'ordeal', paths: ['freed.c'], problemMatcher: '$ordeal' };
 const containing = (...patterns) => expect.arrayContaining(patterns.map((one) => expect.stringMatching(one)));
 
-describe(title, { skip }, () => {
+describe(title, { skip, timeout: 300_000 }, () => {
   let code;
   let page;
 
   beforeAll(async () => {
-    code = new Workbench();
+    code = new WatchedWorkbench();
     await code.start();
     page = code.page;
     await code.openFolder('my projéct', {
@@ -26,6 +27,7 @@ describe(title, { skip }, () => {
       'greet/ordeal.json': '{}\n',
       ...Object.fromEntries(Object.entries(TWO_PROGRAMS).map(([name, text]) => [`both/${name}`, text])),
       'both/ordeal.json': '{}',
+      '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [TASK] }),
       '.vscode/settings.json': '{ "ordeal.runUnconfined": true }',
     });
   });
@@ -93,6 +95,14 @@ describe(title, { skip }, () => {
     await code.count('.editor-instance .monaco-editor.focused').toBe(1);
   });
 
+  test('a planted bug that goes unnoticed is a hint', async () => {
+    await code.command('Ordeal: Plant Bugs in This File');
+    await code.toasts().toEqual(containing(/^Planted bugs: score/));
+    await code.count('.squiggly-hint').toBeGreaterThan(0);
+    await code.screenshot('planted');
+    await code.command('Notifications: Clear All Notifications');
+  });
+
   test('a hover has the stacks and the last output, and a comment is highlighted', async () => {
     await code.open('freed.c');
     await code.lens(/^Torture$/).click();
@@ -107,13 +117,17 @@ describe(title, { skip }, () => {
 
   test('Debug stops at the failing call, and Continue leads to the fault', async () => {
     await code.lens('uses freed memory when this fails · Debug').click();
-    const top = '.debug-call-stack .monaco-list-row.selected .stack-frame';
-    await code.texts(top).toEqual(containing(/^main freed\.c 7\b/));
-    await code.texts('.tab').not.toEqual(containing(/freed\.c.+/));
+    const pause = '.call-stack-state-message';
+    await code.frames().toEqual(['main freed.c 7']);
+    await code.texts(pause).toEqual(['Paused at the failing call']);
+    await code.count('.tab:has-text("freed.c")').toBe(1);
     await code.screenshot('debug');
-    await page.locator('.debug-toolbar [aria-label^="Continue"]').click();
-    await code.texts(top).toEqual(containing(/^main freed\.c 9\b/));
-    await page.locator('.debug-toolbar [aria-label^="Stop"]').click();
+    await code.debugButton('Continue').click();
+    await code.frames().toEqual(['main freed.c 9']);
+    await code.texts(pause).toEqual(['Paused on use-after-free']);
+    await code.debugButton('Restart').click();
+    await code.frames().toEqual(['main freed.c 7']);
+    await code.debugButton('Stop').click();
     await code.count('.debug-toolbar:visible').toBe(0);
   });
 
@@ -131,13 +145,14 @@ describe(title, { skip }, () => {
     await code.open('queue.c');
     await code.command('Ordeal: Torture This File');
     await code.command('Problems: Focus on Problems View');
-    await code.problems().toEqual(containing(/ordeal ?\(stash\) ?\[Ln 6,/));
+    await code.problems().toEqual(containing(/ordeal stash \[Ln 6,/));
   });
 
   test('a usage message leads to arguments, and they to the bug', async () => {
     await code.open('greet.c');
     await code.command('Ordeal: Torture This File');
     await page.locator('.notification-toast .monaco-button', { hasText: 'Add Arguments' }).click();
+    await page.locator('.quick-input-title', { hasText: 'Add a scenario' }).waitFor();
     await page.locator('.quick-input-box input').fill('"Ada Lovelace"');
     await page.keyboard.press('Enter');
     await code.lenses().toContain('leaks when this fails · Debug');
@@ -148,7 +163,7 @@ describe(title, { skip }, () => {
     await code.open('shared.c');
     await code.command('Ordeal: Torture This File');
     await code.texts('.quick-input-list .monaco-list-row:visible').toEqual(['one', 'two']);
-    await code.pick(undefined, 'two', 'two');
+    await code.pick('two', 'two');
     await code.count('.squiggly-warning').toBe(1);
 
     const [server] = await code.languageServers();
@@ -174,24 +189,22 @@ describe(title, { skip }, () => {
     await row('Ada Lovelace').locator('.codicon-testing-failed-icon').waitFor();
     await code.screenshot('testing');
     await act('Ada Lovelace', 'Debug Test');
-    await code.texts('.debug-call-stack .monaco-list-row.selected .stack-frame').toEqual(containing(/^main greet\.c/));
-    await page.locator('.debug-toolbar [aria-label^="Stop"]').click();
+    await code.frames().toEqual(['main greet.c 8']);
+    await code.debugButton('Stop').click();
     await code.count('.debug-toolbar:visible').toBe(0);
   });
 
   test("a task's findings reach the Problems panel", async () => {
     await code.command('Ordeal: Clear Findings');
-    const task = { label: 'freed', type: 'ordeal', paths: ['freed.c'], problemMatcher: '$ordeal' };
-    fs.writeFileSync(path.join(code.folder, '.vscode/tasks.json'), JSON.stringify({ version: '2.0.0', tasks: [task] }));
-    await code.pick('F1', 'task freed', 'freed');
+    await code.quickOpen('task freed', 'freed');
     await code.texts('.xterm-rows').toEqual(containing(/use-after-free/));
     await code.command('Problems: Focus on Problems View');
-    await code.problems().toEqual([expect.stringMatching(/use-after-free\) ?\[Ln 9,/)]);
+    await code.problems().toEqual([expect.stringMatching(/use-after-free \[Ln 9,/)]);
   });
 
   test('the walkthrough opens', async () => {
     await code.command('Welcome: Open Walkthrough...');
-    await code.pick(undefined, 'Ordeal', 'Get started with Ordeal');
+    await code.pick('Ordeal', 'Get started with Ordeal');
     await code.texts('.getting-started-step .step-title').toEqual(containing(/Torture a file/, /Fix it and save/));
   });
 });

@@ -1,4 +1,4 @@
-# Loaded into gdb for a replay. server/src/gdb.ts calls the two functions at the end.
+# Loaded into gdb for a replay. server/src/gdb.ts calls the functions named ordeal_*.
 import itertools
 import os
 import signal
@@ -83,6 +83,10 @@ def ordeal_follow_forks(numbers):
     for event, is_fork in ("fork", 1), ("vfork", 0):
         gdb.execute("tcatch " + event, to_string=True)
         gdb.execute("condition $bpnum $ordeal_follow(%d)" % is_fork)
+
+
+def ordeal_stop_at(file, line):
+    gdb.Breakpoint(source=file, line=line, temporary=True)
 
 
 def ordeal_pause_after(seconds, stops_to_skip):

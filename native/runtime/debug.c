@@ -120,9 +120,11 @@ static void stop_in_user_frame(void) { prepare_signal(SIGABRT); }
 
 #endif
 
-void debug_stop_on_return(struct frame *caller) {
+void debug_stop_on_return(enum call call, struct frame *caller) {
     static _Atomic bool has_stopped;
-    if (!atomic_exchange(&has_stopped, true) && !is_rehearsal()) stop_on_return(caller);
+    if (atomic_exchange(&has_stopped, true) || is_rehearsal()) return;
+    // A pool's point is reached from inside its function.
+    stop_on_return(call == CALL_ordeal_pool ? caller->parent : caller);
 }
 
 void debug_stop_at_fault(const struct fault_event *fault, bool is_signal) {

@@ -71,7 +71,8 @@ struct point point_reach(enum call call, struct frame *caller) {
     calls_made++;
     struct point point = {stack_of(caller), false};
     // A block that is lost with no failure has only its allocation to stop at.
-    if (UNLIKELY(job.trap_signature) && job.trap_signature == stack_key(point.stack)) debug_stop_on_return(caller);
+    if (UNLIKELY(job.trap_signature) && job.trap_signature == stack_key(point.stack))
+        debug_stop_on_return(call, caller);
     if (!point.stack || !(job.families & calls[call].family)) return point;
     bool is_first_failure = !failure_injected();
     point.fails = is_first_failure ? is_planned(call, point.stack) : failure_persists(call, point.stack);
@@ -83,7 +84,7 @@ struct point point_reach(enum call call, struct frame *caller) {
     if (LIKELY(!point.fails)) return point;
     channel->run.last_failed_stack = point.stack;
     failed_since_sleep = true;
-    if (is_first_failure && job.flags & JOB_STOP_AT_FAILURE) debug_stop_on_return(caller);
+    if (is_first_failure && job.flags & JOB_STOP_AT_FAILURE) debug_stop_on_return(call, caller);
     errno = calls[call].error;
     return point;
 }

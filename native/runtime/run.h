@@ -117,7 +117,7 @@ void report(struct fault_event *fault);
 _Noreturn void report_fatal(struct fault_event *fault, const struct frame *caller, int signal);
 
 // debug.c
-void debug_stop_on_return(struct frame *caller);
+void debug_stop_on_return(enum call call, struct frame *caller);
 void debug_stop_at_fault(const struct fault_event *fault, bool is_signal); // returns if this is not the one
 void debug_count_fork(void);
 void debug_enter_child(void);

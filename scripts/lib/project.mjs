@@ -22,6 +22,13 @@ export function temporaryFolder() {
   return folder;
 }
 
+export function writeFiles(folder, files) {
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+}
+
 /** A temporary copy of the project's own files, committed or not. */
 export async function copyProject() {
   const copy = temporaryFolder();

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { chromium as playwright } from 'playwright-core';
 import { EDITOR_TOOLS, findTools } from './conda.mjs';
-import { root } from './project.mjs';
+import { root, writeFiles } from './project.mjs';
 
 export const tools = findTools(EDITOR_TOOLS);
 export const chromium = ['chromium', 'chromium-browser', 'google-chrome']
@@ -40,13 +40,6 @@ const CHROMIUM_FLAGS = [
   '--disable-sync',
   '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1',
 ];
-
-export function writeFiles(folder, files) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), text);
-  }
-}
 
 export class Workbench {
   home = fs.mkdtempSync(path.join(os.tmpdir(), 'ordeal-vscode-'));

@@ -15,6 +15,7 @@ const gdbWord = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').rep
  */
 export function gdbSetup(replay: Replay, outputFd?: number): string[] {
   const { finding, forks } = replay;
+  const { file, line } = finding.location;
   const stopsBeforeHang = Number(finding.triggers.length > 0);
   return [
     'set startup-with-shell on',
@@ -22,6 +23,8 @@ export function gdbSetup(replay: Replay, outputFd?: number): string[] {
     ...Object.entries(replay.sourceMap).map(([from, to]) => `set substitute-path ${gdbWord(from)} ${gdbWord(to)}`),
     `source ${asset('ordeal.py')}`,
     ...(forks.length > 0 ? [`python ordeal_follow_forks([${forks.join()}])`] : []),
+    // Nothing in the run marks the moment at which a pointer is kept.
+    ...(finding.kind === 'stash' ? [`python ordeal_stop_at(${JSON.stringify(file)}, ${line})`] : []),
     ...(finding.kind === 'hang' ? [`python ordeal_pause_after(${HANG_PAUSE_SECONDS}, ${stopsBeforeHang})`] : []),
   ];
 }

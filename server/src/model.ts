@@ -115,6 +115,8 @@ export interface CallCoverage {
   location: Location;
   points: number;
   tried: number;
+  /** Names of the scenarios, or of the tortured functions, that reach it. */
+  scenarios: string[];
 }
 
 /** A compiler's, linker's or settings file's complaint. */

@@ -84,7 +84,8 @@ export class FunctionTorture {
       await this.withinBudget((deadline) => calls.makeFurther(deadline));
     } finally {
       const { tried } = calls;
-      for (const site of calls.sites) context.count(site, tried.get(site) ?? 0);
+      for (const site of calls.sites)
+        context.count(site, tried.get(site) ?? 0, this.place.callee.subject.function.name);
     }
     // Each call that leads to a symptom is one of its triggers. One that is enough when it fails once comes first.
     const byTrigger = new Map<number, Result[]>();

@@ -19,6 +19,7 @@ import type { FixInput } from './fixes/syntax';
 import { callMarks } from './marks';
 import { COMMANDS, EXTENSION_COMMANDS } from './protocol';
 import type { ShownFinding } from './results';
+import { programReport } from './scenario';
 import type { Snapshot } from './snapshot';
 
 const CODE_FIXES = [reallocFix, nullCheckFix, releaseFix];
@@ -121,7 +122,8 @@ export function provideCodeActions(context: Context): void {
         return [...actions, addScenario('Add a scenario that reaches this line', mutation.uri, here.diagnostic)];
     }
     // Only when asked, so that no light bulb covers the gutter's marks.
-    if (triggerKind !== CodeActionTriggerKind.Automatic && (await callMarks(context, uri)).unreached.some(touches)) {
+    const isAsked = triggerKind !== CodeActionTriggerKind.Automatic;
+    if (isAsked && programReport(context, uri) && (await callMarks(context, uri)).unreached.some(touches)) {
       actions.push(addScenario('Add a scenario that reaches this call', uri));
     }
     return actions;

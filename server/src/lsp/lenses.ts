@@ -2,6 +2,7 @@
 import type { CodeLens, Command, Range } from 'vscode-languageserver';
 import type { Finding, Location } from '../model';
 import { printable } from '../report/printable';
+import { fails } from '../report/verdict';
 import { counted } from '../report/words';
 import type { SourceFunction } from '../source/definitions';
 import type { Context } from './context';
@@ -98,10 +99,16 @@ function consequenceLenses(context: Context, uri: string): CodeLens[] {
   return [...lenses.values()];
 }
 
+/** A scenario that goes wrong with no failure has not been shown to survive any. Nor has one with a baselined bug. */
+function mayHideBug({ result: { findings, report }, scenarios }: ReachedCall): boolean {
+  return [...findings.filter(({ triggers }) => triggers.length === 0), ...(report?.accepted ?? [])].some(
+    (finding) => fails(finding) && finding.scenarios.some((name) => scenarios.includes(name)),
+  );
+}
+
 function survivalLens(calls: ReachedCall[]): CodeLens {
   const sum = (field: 'tried' | 'points'): number => calls.reduce((all, call) => all + call[field], 0);
-  // A program that goes wrong with no failure at all has not been shown to survive any.
-  const isSound = calls.every(({ result }) => !tally(result.findings.filter(({ triggers }) => triggers.length === 0)));
+  const isSound = !calls.some(mayHideBug);
   const rest = sum('points') - sum('tried');
   const parts = [
     ...(sum('tried') > 0 ? [`${counted(sum('tried'), 'failure')} ${isSound ? 'survived' : 'tried'}`] : []),

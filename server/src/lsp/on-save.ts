@@ -1,6 +1,7 @@
 // Checks on save: quiet, brief, and always given up for a newer one.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isHeader } from '../build/files';
 import { CONFIG_FILE } from '../config/config';
 import type { TortureRequest } from '../model';
 import type { Context } from './context';
@@ -70,7 +71,7 @@ async function watchListedTargets({ watches, documents, results }: Context, work
   const targets = await listedTargets(workspace);
   if (!targets) return;
   const isDropped = ({ check }: { check: Watch['check'] }): boolean =>
-    check.uri === uri && !targets.includes(check.program ?? '');
+    check.uri === uri && check.program !== undefined && !targets.includes(check.program);
   watches.remove(isDropped);
   results.remove(isDropped);
   for (const program of targets) {
@@ -86,9 +87,10 @@ async function saved(context: Context, uri: string): Promise<void> {
   const isSaved = (other: string): boolean => other === file || realPath(path.join(workspace, other)) === identity;
   // A build that failed may be mended in any file, and a build file may change any program.
   const isBroken = results.all.some((result) => result.snapshot.workspace === workspace && failed(result));
-  const affected = watches
-    .in(workspace)
-    .filter(({ files }) => isBroken || !isCSource(file) || (files?.some(isSaved) ?? true));
+  // Which headers a function needs is not known.
+  const usesIt = ({ files, programs }: Watch): boolean =>
+    !files || files.some(isSaved) || (!programs && isHeader(file));
+  const affected = watches.in(workspace).filter((watch) => isBroken || !isCSource(file) || usesIt(watch));
   if (affected.length === 0 || !context.settings.runOnSave) return;
   for (const watch of affected) watches.due.add(watch);
   queue.overtake(workspace);

@@ -4,6 +4,7 @@ import { split } from 'shlex';
 import { CreateFile, TextDocumentEdit, TextEdit } from 'vscode-languageserver';
 import { CONFIG_FILE, loadConfig } from '../config/config';
 import { addScenarioEdit } from '../config/edit';
+import type { Report } from '../model';
 import { UserError } from '../user-error';
 import type { Context } from './context';
 import { editorRange } from './edit-map';
@@ -16,14 +17,21 @@ function words(line: string): string[] {
   }
 }
 
-/** Gives the URI of ordeal.json. Without a line of arguments, the scenario is left for the user to fill in. */
-export async function addScenario(context: Context, uri: string, line: string | undefined): Promise<string> {
-  const { connection, documents, results } = context;
+/** The newest report on a program that the file is part of. */
+export function programReport({ documents, results }: Context, uri: string): Report | undefined {
+  if (!documents.identity(uri)) return undefined;
   const { workspace, file } = documents.place(uri);
-  const report = results.all.find(({ check, report, snapshot }) => {
+  return results.all.find(({ check, report, snapshot }) => {
     const [program] = report?.functions.length === 0 && snapshot.workspace === workspace ? report.programs : [];
     return program && (check.uri === uri || program.files.includes(file));
   })?.report;
+}
+
+/** Gives the URI of ordeal.json. Without a line of arguments, the scenario is left for the user to fill in. */
+export async function addScenario(context: Context, uri: string, line: string | undefined): Promise<string> {
+  const { connection, documents } = context;
+  const { workspace } = documents.place(uri);
+  const report = programReport(context, uri);
   const program = report?.programs[0]?.name;
   if (!report || program === undefined) {
     throw new UserError('A scenario belongs to a program. Torture a file of that program first.');

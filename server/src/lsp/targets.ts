@@ -1,6 +1,7 @@
 // The targets and scenarios that ordeal.json lists.
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 import { type Config, loadConfig, scenarioNames } from '../config/config';
+import type { ScenarioSettings } from '../config/schema';
 import { printable } from '../report/printable';
 import type { SourceText } from '../source/source-text';
 import { UserError } from '../user-error';
@@ -28,18 +29,20 @@ export async function targetTests(workspace: string, uri: string, source: Source
   if (!config || !root) return [];
   const rangeOf = ({ offset, length }: Node = root): TestNode['range'] =>
     editorRange(source.locate({ start: offset, end: offset + length }));
-  return Object.entries(config.targets).map(([program, { scenarios }]) => {
-    const list = scenarios ? ['targets', program, 'scenarios'] : ['scenarios'];
-    return {
-      label: printable(program),
-      range: rangeOf(findNodeAtLocation(root, ['targets', program])),
-      check: { uri, program },
-      children: scenarioNames(scenarios ?? config.scenarios).map((scenario, index) => ({
-        label: printable(scenario),
-        range: rangeOf(findNodeAtLocation(root, [...list, index])),
-        check: { uri, program, scenario },
-        children: [],
-      })),
-    };
-  });
+  const scenarioTests = (list: ScenarioSettings[], jsonPath: string[], program?: string): TestNode[] =>
+    scenarioNames(list).map((scenario, index) => ({
+      label: printable(scenario),
+      range: rangeOf(findNodeAtLocation(root, [...jsonPath, index])),
+      check: { uri, program, scenario },
+      children: [],
+    }));
+  const targets = Object.entries(config.targets).map(([program, { scenarios }]) => ({
+    label: printable(program),
+    range: rangeOf(findNodeAtLocation(root, ['targets', program])),
+    check: { uri, program },
+    children: scenarios
+      ? scenarioTests(scenarios, ['targets', program, 'scenarios'], program)
+      : scenarioTests(config.scenarios, ['scenarios'], program),
+  }));
+  return targets.length > 0 ? targets : scenarioTests(config.scenarios, ['scenarios']);
 }

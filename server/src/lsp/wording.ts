@@ -1,6 +1,6 @@
 // The short phrases of lenses, the status bar and messages.
 import type { Finding, Kind, Progress, Report } from '../model';
-import { counted } from '../report/words';
+import { counted, skipSentence } from '../report/words';
 
 /** Completes "… when this fails". */
 export const CONSEQUENCES: Record<Kind, string> = {
@@ -37,7 +37,8 @@ export function tally(findings: Finding[]): string {
     .join(', ');
 }
 
-export function summary({ verdict, findings, points, notices, error }: Report): string {
+export function summary({ verdict, findings, points, notices, skipped, error }: Report): string {
+  if (error && skipped.length === 1) return skipSentence(skipped[0]!);
   if (error) return error.message;
   const tried = `${points.tried} of ${counted(points.total, 'failure')} tried`;
   if (verdict === 'findings') return `${tally(findings)} · ${tried}`;

@@ -71,7 +71,9 @@ export const reportSchema: z.ZodType<Report> = z.looseObject({
   functions: list(z.looseObject({ function: text, location, inputs: count })),
   skipped: list(z.looseObject({ function: text, location, reason: text })),
   programs: list(z.looseObject({ name: text, files: z.array(text) })),
-  coverage: z.array(z.looseObject({ call: text, location, points: count, tried: count })).optional(),
+  coverage: z
+    .array(z.looseObject({ call: text, location, points: count, tried: count, scenarios: z.array(text) }))
+    .optional(),
   shard: z
     .looseObject({ index: z.int().positive(), count: z.int().max(999_999) })
     .refine((shard) => shard.index <= shard.count, 'the index is above the count')

@@ -79,12 +79,12 @@ export class Context implements Viewpoint {
   }
 
   /** Notes how many of the site's points were tried. */
-  count(site: Site, tried: number): void {
+  count(site: Site, tried: number, scenario: string): void {
     this.tally.points.tried += tried;
     const [frame] = this.request.coverage ? this.places.frames(site.stack) : [];
     if (!frame) return;
     const location = { file: frame.file, line: frame.line, column: frame.column };
-    this.tally.cover({ call: callName({ site }, this), location, points: site.count, tried });
+    this.tally.cover({ call: callName({ site }, this), location, points: site.count, tried, scenarios: [scenario] });
   }
 
   private siteFilter(): ((site: Site) => boolean) | undefined {

@@ -89,7 +89,7 @@ class ScenarioTorture {
       return campaign.spentMs;
     } finally {
       clearInterval(timer);
-      for (const site of campaign.sites) context.count(site, campaign.triedAt(site));
+      for (const site of campaign.sites) context.count(site, campaign.triedAt(site), this.subject.scenario.name);
       await session.close();
     }
   }

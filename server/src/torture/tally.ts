@@ -43,7 +43,8 @@ export class Tally {
 
   cover(call: CallCoverage): void {
     const key = JSON.stringify([call.call, call.location]);
-    const { points = 0, tried = 0 } = this.#coverage.get(key) ?? {};
-    this.#coverage.set(key, { ...call, points: points + call.points, tried: tried + call.tried });
+    const { points = 0, tried = 0, scenarios: known = [] } = this.#coverage.get(key) ?? {};
+    const scenarios = [...new Set([...known, ...call.scenarios])];
+    this.#coverage.set(key, { ...call, scenarios, points: points + call.points, tried: tried + call.tried });
   }
 }

@@ -8,16 +8,10 @@ import { onTestFinished, vi } from 'vitest';
 import { createProtocolConnection } from 'vscode-languageserver-protocol/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
+import { writeFiles } from '../../../scripts/lib/project.mjs';
 import { asset } from '../../src/assets';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
-
-export function writeFiles(folder, files) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), text);
-  }
-}
 
 export function makeWorkspace(files) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ordeal éditeur '));

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { writeFiles } from '../../../scripts/lib/project.mjs';
 import { Context } from '../../src/lsp/context';
 import { EditMap } from '../../src/lsp/edit-map';
 import { notificationText } from '../../src/lsp/notification-text';
 import { linesToTryFirst } from '../../src/lsp/on-save';
 import { Snapshot } from '../../src/lsp/snapshot';
-import { makeWorkspace, uriOf, writeFiles } from './editor';
+import { makeWorkspace, uriOf } from './editor';
 
 const BEFORE = 'int a;\n  p = malloc(n);\nint b;\n';
 const CALL = { file: 'a.c', line: 2, column: 7, endLine: 2, endColumn: 16 };

@@ -46,6 +46,17 @@ test('a target of ordeal.json is checked with no command, also through its heade
   await eventually(() => expect(editor.problems('main.c')).toEqual([]));
 });
 
+test("a library's functions are checked again when a header is saved", async () => {
+  const editor = await editorWith({
+    'last.h': '#define LAST 3\n',
+    'lib.c':
+      '#include "last.h"\nint last(void) {\n  char bytes[4] = "abc";\n  int at = LAST;\n  return bytes[at];\n}\n',
+  });
+  expect(await editor.torture('lib.c')).toMatchObject({ verdict: 'clean' });
+  await editor.save('last.h', '#define LAST 4\n');
+  await eventually(() => expect(editor.problems('lib.c')).toEqual(['overrun 5']));
+});
+
 test('a newer save cancels the older run, whose findings never come back', async () => {
   const editor = await editorWith({ 'main.c': MENDED, 'ordeal.json': '{ "timeout": 600 }' }, EXTENSION);
   await editor.torture('main.c');

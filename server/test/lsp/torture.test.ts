@@ -56,7 +56,19 @@ test('lenses and marks tell what was survived, what was not, and what was never 
 test('no failure is called survived by a program that goes wrong without any', async () => {
   const editor = await editorWith({ 'main.c': MENDED.replace('    free(host);\n', '') });
   await editor.torture('main.c');
-  expect(await editor.lenses('main.c')).toContain('6 1 failure tried');
+  expect(await editor.lenses('main.c')).toEqual(expect.arrayContaining(['6 1 failure tried', '8 leaks']));
+});
+
+test("one scenario's bug says nothing of the calls of another, and shared scenarios are tests", async () => {
+  const text =
+    '#include <stdlib.h>\nint main(int argc, char **argv) {\n  if (argc > 1) return !malloc(1);\n  free(malloc(1));\n}\n';
+  const scenarios = [{ name: 'sound' }, { name: 'leaky', args: ['x'] }];
+  const editor = await editorWith({ 'main.c': text, 'ordeal.json': JSON.stringify({ scenarios }) });
+  const [sound, leaky] = await editor.request('ordeal/tests', { uri: editor.uri('ordeal.json') });
+  expect(await editor.execute('ordeal.torture', sound.check)).toMatchObject({ verdict: 'clean' });
+  expect(await editor.execute('ordeal.torture', leaky.check)).toMatchObject({ verdict: 'findings' });
+  await editor.torture('main.c');
+  expect(await editor.lenses('main.c')).toEqual(expect.arrayContaining(['3 leaks', '4 1 failure survived']));
 });
 
 test('an unsaved file is tested as it is on the screen', async () => {
@@ -189,6 +201,16 @@ test("a function's lens tortures it alone", async () => {
   await editor.execute(command.command, ...command.arguments);
   expect(editor.problems('queue.c')).toEqual(['stash 6']);
   expect(await editor.lenses('queue.c')).toContainEqual(expect.stringMatching(/^5 1 (error|warning) · \d+ inputs$/));
+});
+
+test('a function that cannot be called gets its reason, and no squiggle', async () => {
+  const editor = await editorWith({ 'lib.c': 'struct opaque;\nint use(struct opaque *it) { return it != 0; }\n' });
+  expect(await editor.torture('lib.c')).toMatchObject({
+    skipped: true,
+    summary: expect.stringMatching(/^use was skipped/),
+  });
+  expect(editor.problems('lib.c')).toEqual([]);
+  expect(await editor.lenses('lib.c')).toContainEqual(expect.stringMatching(/^2 Skipped: /));
 });
 
 test('targets and scenarios are tests, and running one scenario keeps the findings of the others', async () => {
