@@ -1,11 +1,12 @@
 // Tells whether a function hands out pieces of memory that it keeps, and what its contract would be.
 // A false alarm is worse than a miss, so the shape of its code and the words in it must both agree.
-import type { Node } from 'web-tree-sitter';
-import { declaratorChain, definitionsIn, type Definition } from '../source/definitions';
+import { definitionsIn, type Definition } from '../source/definitions';
 import { withRegion, type Region } from '../source/regions';
 import { SourceText } from '../source/source-text';
 import { ALLOCATOR_WORDS, FREE_LIST_WORDS } from './candidates';
-import { assignmentsIn, localsOf, rootOf, shapeOf, withoutCasts, type Assignment } from './shape';
+import { Flow, isOffset, PLACES, spelling, type Origins } from './origins';
+import { shapeOf } from './shape';
+import { withoutCasts, type Assignment } from './syntax';
 
 export interface SubAllocator {
   name: string;
@@ -16,111 +17,54 @@ export interface SubAllocator {
 
 const NOT_ALLOCATING = /re_?alloc|de_?alloc|resize|dup\b|intern|find|lookup/i;
 const CONTAINER_WORDS =
-  /read|pars|peek|skip|consum|input|stream|pack|msg|vec|arr|buf|str|queue|ring|list|iter|emit|put|append/i;
+  /read|pars|peek|skip|consum|input|stream|pack|msg|vec|arr|buf|str(?!uct)|queue|ring|list|iter|emit|put|append/i;
 const TAKING_WORDS = /get|take|acquire|obtain|new|create|make|borrow/i;
-const SIZE_MEMBER = /\b\w*(?:block|slot|elem|item|obj|chunk|cell|node)\w*_?(?:size|sz)\b/i;
-const GIVING_UP = /^\w*(assert|abort|exit|die|fatal|panic|longjmp)/i;
-/** Macros and functions whose results are their arguments, a little changed. */
-const KEEPS_ORIGIN = /^(?!.*ALLOC)[A-Z_\d]+$|[Aa]lign(?!.*lloc)|round|^memset$/;
-const PLACES = ['identifier', 'field_expression', 'subscript_expression', 'pointer_expression'];
-
-const spelling = (node: Node): string => withoutCasts(node).text.replace(/\s/g, '');
-
-/** Everything that a value is computed from, through the function's local variables. */
-class Origins {
-  /** Variables, members and elements, as they are spelt. */
-  readonly places = new Set<string>();
-  readonly calls = new Set<string>();
-  isOffset = false;
-
-  constructor(
-    private readonly localAssignments: Assignment[],
-    values: Node[],
-  ) {
-    for (const value of values) this.follow(value);
-  }
-
-  private follow(node: Node): void {
-    const callee = node.type === 'call_expression' ? node.firstChild?.text : undefined;
-    if (callee !== undefined && !KEEPS_ORIGIN.test(callee)) {
-      this.calls.add(callee);
-      return;
-    }
-    const operator = node.childForFieldName('operator')?.text;
-    if (node.type === 'binary_expression' && (operator === '+' || operator === '-')) this.isOffset = true;
-    if (operator === '&' && node.lastChild?.type === 'subscript_expression') this.isOffset = true;
-    const place = PLACES.includes(node.type) ? spelling(node) : undefined;
-    if (node.type === 'sizeof_expression' || (place && this.places.has(place))) return;
-    if (place) this.places.add(place);
-    for (const { place: target, value } of this.localAssignments)
-      if (value && target.text === place) this.follow(value);
-    for (const child of node.namedChildren) this.follow(child);
-  }
-}
+/** Its memory moves as it grows, is checked already, or may come from elsewhere in this build. */
+const EXEMPT_BODY = /realloc\s*\(|grow_?(vec|arr|buf)|UNPOISON|^\s*#\s*else\b[^#]*alloc\s*\(/im;
+const CALLS_AN_ALLOCATOR = /\b(?:m|c|re)alloc\s*\((?!\))|(?:->|\.)\w*alloc/i;
+const CLEARS = /\b(memset\s*\([^;]*,\s*0\s*,|bzero\s*\()/;
+const SIZE_MEMBER = /->(\w*(?:block|slot|elem|item|obj|chunk|cell|node)\w*?_?(?:size|sz))\b/i;
+const SIZE_MACRO = /#\s*define\s+(\w*(?:BLOCK|SLOT|ELEM|ITEM|OBJ|CELL)\w*_(?:SIZE|BYTES))\b/;
 
 class Behaviour {
+  private readonly flow: Flow;
   private readonly name: string;
-  private readonly locals: Map<string, string>;
-  private readonly local: Assignment[];
-  private readonly lasting: Assignment[];
-  private readonly returns: Node[];
   private readonly result: Origins;
   /** Its integer parameters. */
   private readonly amounts: string[];
-  /** What its result points to. */
+  /** All that stands before its name, and the type that its result points to. */
+  private readonly head: string;
   private readonly type: string;
 
-  constructor(private readonly definition: Definition) {
-    const { body, parameters, function: defined } = definition;
-    const assignments = assignmentsIn(body);
-    const isLocal = ({ place }: Assignment): boolean => place.type === 'identifier' && this.locals.has(place.text);
-    this.name = defined.name;
-    this.locals = localsOf(definition);
-    this.local = assignments.filter(isLocal);
-    this.lasting = assignments.filter((one) => !isLocal(one) && one.place.parent?.type !== 'init_declarator');
-    this.returns = body.descendantsOfType('return_statement').flatMap(({ firstNamedChild }) => firstNamedChild ?? []);
-    this.result = this.originsOf(...this.returns);
-    this.amounts = defined.parameters.filter(
-      (name, at) =>
-        !/[*[]/.test(parameters[at]!.text) &&
-        !/align|flag|zero/i.test(name) &&
-        /size|int|long|unsigned|\d/i.test(this.locals.get(name) ?? ''),
+  constructor(
+    private readonly definition: Definition,
+    private readonly fileText: string,
+  ) {
+    const { body, name, parameters } = definition;
+    this.name = name.text;
+    this.flow = new Flow(definition);
+    this.result = this.flow.originsOf(this.flow.returned);
+    this.amounts = definition.function.parameters.filter(
+      (word, at) =>
+        /^[^*[]*(size|int|long|unsigned|\d)[^*[]*\s\w+$/i.test(parameters[at]!.text) && !/align|flag|zero/i.test(word),
     );
-    this.type = body.parent?.childForFieldName('type')?.text ?? 'void';
+    this.head = body.tree.rootNode.text.slice(0, name.startIndex - body.tree.rootNode.startIndex);
+    this.type = /((?:struct|union)\s+)?\w+(?=\s*\*)/.exec(this.head)?.[0] ?? 'void';
   }
 
   /** The size in its contract, if it is a sub-allocator. */
-  size(fileText: string, pool: string | undefined): string | undefined {
-    const head = this.definition.body.parent?.text.split('(')[0] ?? '';
-    const stars = declaratorChain(this.definition.body.parent).filter(({ type }) => type === 'pointer_declarator');
-    if (NOT_ALLOCATING.test(this.name) || /\bconst\b/.test(head) || stars.length !== 1) return undefined;
-    if (/\brealloc\s*\(|UNPOISON/i.test(this.definition.body.text)) return undefined;
+  size(pool: string | undefined): string | undefined {
+    const { name, type, amounts, fileText } = this;
+    if (NOT_ALLOCATING.test(name) || /\bconst\b|\*\s*\*/.test(this.head)) return undefined;
+    if (EXEMPT_BODY.test(this.definition.body.text)) return undefined;
+    const element = /^(void|char)$|8|byte/i.test(type) ? [] : [`sizeof(${type})`];
     const advance = this.advance();
-    const isBytes = /void|char|8|byte/i.test(this.type);
-    if (advance.length > 0) return [...advance, ...(isBytes ? [] : [`sizeof(${this.type})`])].join(' * ');
-    if (!this.popsFreeList() && !this.picksSlot() && !this.delegates(fileText)) return undefined;
-    const asked = this.amounts.filter(
-      (name) => this.amounts.length === 1 || /size|len|bytes|amount|^n$|count/i.test(name),
-    );
-    if (!isBytes) return `sizeof(${this.type})`;
-    const member = pool && SIZE_MEMBER.exec(fileText.match(/(?<=->)\w+/g)?.join(' ') ?? '')?.[0];
-    return asked.join(' * ') || (member ? `${pool}->${member}` : this.sizeOfResult(fileText));
-  }
-
-  get clears(): boolean {
-    return /\b(memset\s*\([^;]*,\s*0\s*,|bzero\s*\()/.test(this.definition.body.text);
-  }
-
-  givesUp(calls: Set<string>): boolean {
-    return (
-      [...calls].some((call) => GIVING_UP.test(call)) &&
-      !this.returns.some(({ text }) => /\bNULL\b|^\W*0\W*$|\?/.test(text)) &&
-      !this.popsFreeList()
-    );
-  }
-
-  private originsOf(...values: Node[]): Origins {
-    return new Origins(this.local, values);
+    if (advance.length > 0) return [...advance, ...element].join(' * ');
+    if (!this.popsFreeList() && !this.picksSlot() && !this.delegates()) return undefined;
+    const asked = amounts.filter((word) => amounts.length === 1 || /size|len|bytes|amount|^n$|count/i.test(word));
+    const member = pool && SIZE_MEMBER.exec(fileText)?.[1];
+    const told = asked.length > 0 ? asked.join(' * ') : member && `${pool}->${member}`;
+    return element[0] ?? told ?? SIZE_MACRO.exec(fileText)?.[1] ?? this.sizeOfLocal();
   }
 
   private feedsResult({ place }: Assignment): boolean {
@@ -129,73 +73,71 @@ class Behaviour {
 
   /** The parameters by which it moves a cursor that its result depends on. */
   private advance(): string[] {
-    const words = [this.name, this.definition.parameters[0]?.text].join(' ');
-    const isNamedSo =
-      ALLOCATOR_WORDS.test(words) || (this.type === 'void' && !CONTAINER_WORDS.test(words.replace(/struct/, '')));
-    const moves = this.lasting.flatMap((one) => {
-      const origins = one.value && this.feedsResult(one) ? this.originsOf(one.value) : undefined;
-      const isMove =
-        origins && (/^[+-]=/.test(one.operator) || (origins.isOffset && origins.places.has(spelling(one.place))));
-      return isMove ? [origins] : [];
+    const words = `${this.name} ${this.definition.parameters[0]?.text}`;
+    if (!ALLOCATOR_WORDS.test(words) && (this.type !== 'void' || CONTAINER_WORDS.test(words))) return [];
+    const moves = this.flow.lasting.flatMap((one) => {
+      if (!one.value || !this.feedsResult(one)) return [];
+      const { places } = this.flow.originsOf([one.value]);
+      const isSum =
+        places.has(spelling(one.place)) && /[+-](?!>)/.test(this.flow.choicesOf([one.value]).map(spelling).join());
+      return isSum || /^[+-]=/.test(one.operator) ? [...places] : [];
     });
-    return isNamedSo ? this.amounts.filter((name) => moves.some(({ places }) => places.has(name))) : [];
+    return this.amounts.filter((name) => moves.includes(name));
   }
 
   /** It returns the head of a list, and makes the next one the head. */
   private popsFreeList(): boolean {
-    return this.lasting.some((one) => {
+    return this.flow.lasting.some((one) => {
       const next = one.value && withoutCasts(one.value);
       if (!next || one.operator !== '=' || !PLACES.includes(next.type) || !this.feedsResult(one)) return false;
       const isNamedSo = FREE_LIST_WORDS.test(one.place.text) || /alloc/i.test(this.name);
-      return isNamedSo && this.originsOf(next).places.has(spelling(one.place));
+      return isNamedSo && this.flow.originsOf([next]).places.has(spelling(one.place));
     });
   }
 
   /** It returns a place within a table, and notes that this is taken. */
   private picksSlot(): boolean {
-    const { places, calls, isOffset } = this.result;
-    const table = [...places].filter((place) => !this.locals.has(place)).join(' ');
-    const isPool = /pool|arena|slab/i.test(`${this.name} ${table}`) || FREE_LIST_WORDS.test(table);
-    const isNamedSo = /alloc/i.test(this.name) || (isPool && TAKING_WORDS.test(this.name));
-    const isFresh = [...calls].some((call) => /alloc|new|->|\./i.test(call));
-    const isLasting = (place: Node): boolean =>
-      !this.local.some(
-        (one) => one.place.text === rootOf(place).variable && one.value && this.originsOf(one.value).calls.size > 0,
-      );
-    return isNamedSo && isOffset && !isFresh && table !== '' && this.lasting.some(({ place }) => isLasting(place));
+    const { flow, name, result } = this;
+    const table = [...result.places].filter((place) => !flow.locals.has(place)).join(' ');
+    const isPool = /pool|arena|slab/i.test(`${name} ${table}`) || FREE_LIST_WORDS.test(table);
+    const isNamedSo = /alloc/i.test(name) || (isPool && TAKING_WORDS.test(name));
+    const isFresh = [...result.calls].some((call) => /alloc|new|sbrk|map|->|\./i.test(call));
+    return (
+      isNamedSo && !isFresh && table !== '' && flow.lasting.length > 0 && flow.choicesOf(flow.returned).some(isOffset)
+    );
   }
 
   /** It is named as an allocator, and leaves the work to a file that never calls another one. */
-  private delegates(fileText: string): boolean {
-    const { calls } = this.result;
-    if (!/alloc/i.test(this.name) || this.type !== 'void' || this.amounts.length === 0 || calls.size === 0)
-      return false;
+  private delegates(): boolean {
+    const calls = [...this.result.calls];
+    if (!/alloc/i.test(this.name) || this.type !== 'void' || this.amounts.length === 0) return false;
     const isOwn = (name: string): boolean =>
-      /^\w+$/.test(name) &&
-      !/alloc/i.test(name) &&
-      new RegExp(String.raw`\bstatic\b[^;{}()]*\b${name}\s*\(`).test(fileText);
-    return [...calls].every(isOwn) && !/\b(?:m|c|re)alloc\s*\((?!\))|(?:->|\.)\w*alloc\w*\s*\(/i.test(fileText);
+      /^\w+$/.test(name) && new RegExp(String.raw`\bstatic\b[^;{}()]*\b${name}\s*\(`).test(this.fileText);
+    return (
+      calls.length > 0 &&
+      calls.every((call) => isOwn(call) && !/alloc/i.test(call)) &&
+      !CALLS_AN_ALLOCATOR.test(this.fileText)
+    );
   }
 
-  private sizeOfResult(fileText: string): string | undefined {
-    const constant = /#\s*define\s+(\w*(?:BLOCK|SLOT|ELEM|ITEM|OBJ|CELL)\w*_(?:SIZE|BYTES))\b/.exec(fileText)?.[1];
+  /** Of what the local that it returns points to. */
+  private sizeOfLocal(): string {
     const declared = this.definition.body
       .descendantsOfType('declaration')
-      .find((node) => node.text.includes('*') && this.result.places.has(/(\w+)\s*(=|;)/.exec(node.text)?.[1] ?? ''))
-      ?.childForFieldName('type')?.text;
-    return constant ?? (declared && !/void|char/.test(declared) ? `sizeof(${declared})` : 'SIZE');
+      .find(({ text }) => this.result.places.has(/\*\s*(\w+)\s*[=;]/.exec(text)?.[1] ?? ''));
+    const type = declared?.childForFieldName('type')?.text ?? 'void';
+    return /^(void|char)$|8/.test(type) ? 'sizeof(void *)' : `sizeof(${type})`;
   }
 }
 
 function subAllocatorsIn(region: Region, fileText: string): SubAllocator[] {
   return definitionsIn(region).flatMap((definition) => {
-    const { name, location, poolParameter, calls } = shapeOf(region, definition);
-    const behaviour = new Behaviour(definition);
-    const size = behaviour.size(fileText, poolParameter);
+    const { name, location, poolParameter, isNeverNull } = shapeOf(region, definition);
+    const size = new Behaviour(definition, fileText).size(poolParameter);
     const words = [
       poolParameter && `from ${poolParameter}`,
-      behaviour.clears && 'zeroed',
-      behaviour.givesUp(calls) && 'unfailing',
+      CLEARS.test(definition.body.text) && 'zeroed',
+      isNeverNull && 'unfailing',
     ];
     return size ? { name, line: location.line, contract: ['allocates', size, ...words].filter(Boolean).join(' ') } : [];
   });

@@ -8,6 +8,8 @@ import { OWN_MALLOC } from './own-malloc';
 import type { Hook } from './types';
 
 const CONTRACT = /ordeal:[ \t]*(?:allocates|releases|resets|manages)\b/;
+/** There, a function called free is likely a method. */
+const IS_CXX = /^\s*(class|namespace|template|public)\b[^;\n]*[:{<]/m;
 
 /** Hooks the pools of the sources that were copied since last time. */
 export async function hookPools(mirror: Mirror, { pools }: Config): Promise<void> {
@@ -19,7 +21,8 @@ export async function hookPools(mirror: Mirror, { pools }: Config): Promise<void
     const original = fs.readFileSync(copy);
     const text = original.toString('latin1');
     const settings = pools.filter((pool) => path.normalize(pool.file ?? file) === file && text.includes(pool.function));
-    if (settings.length === 0 && !CONTRACT.test(text) && text.search(OWN_MALLOC) < 0) {
+    const hasOwnMalloc = text.search(OWN_MALLOC) >= 0 && !IS_CXX.test(text);
+    if (settings.length === 0 && !CONTRACT.test(text) && !hasOwnMalloc) {
       entry.pools = { hooks: [], annotated: [], beneath: [], notices: [] };
       continue;
     }

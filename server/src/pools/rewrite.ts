@@ -1,4 +1,5 @@
 // Puts hooks into the text of one file.
+import { isDeepStrictEqual } from 'node:util';
 import { CONFIG_FILE, type Config } from '../config/config';
 import type { Notice } from '../model';
 import { badComment, checkContract } from '../source/annotations';
@@ -21,7 +22,7 @@ function settingError({ function: name }: Setting, problem: string): UserError {
   return new UserError(`The contract of ${name} under "pools" in ${CONFIG_FILE} is wrong. ${problem}`);
 }
 
-export function contractOf(setting: Setting): PoolContract {
+function contractOf(setting: Setting): PoolContract {
   const contract = parseContract(setting.contract.replace(/^\W*ordeal:/, ''));
   if (contract.kind === 'malformed') throw settingError(setting, contract.message);
   if (!isPoolContract(contract))
@@ -30,21 +31,17 @@ export function contractOf(setting: Setting): PoolContract {
 }
 
 /** Where a function of this name may be defined. */
-export function definitionPattern(name: string): RegExp {
+function definitionPattern(name: string): RegExp {
   return new RegExp(String.raw`\b${name.replace(/\W/g, '\\$&')}\s*\)?\s*\([^{};]*\)[^{}()]*\{`, 'g');
 }
 
 async function membersOf(source: SourceFile, settings: Setting[]): Promise<Member[]> {
   const comments = (await source.annotations()).contracts.filter(({ contract }) => isPoolContract(contract));
   const contractsOf = (defined: SourceFunction): PoolContract[] => {
-    const stated = [
-      ...comments
-        .filter(
-          (comment) =>
-            comment.function.location.line === defined.location.line && comment.function.name === defined.name,
-        )
-        .map(({ contract }) => contract),
-    ].filter(isPoolContract);
+    const stated = comments
+      .filter((comment) => isDeepStrictEqual(comment.function.location, defined.location))
+      .map(({ contract }) => contract)
+      .filter(isPoolContract);
     const set = settings.filter((setting) => setting.function === defined.name).map(contractOf);
     return [set, stated, standardContracts(defined)].find((contracts) => contracts.length > 0) ?? [];
   };
@@ -99,6 +96,15 @@ function insert(source: SourceFile, bytes: Buffer, plans: HookPlan[]): { bytes: 
   return { bytes: Buffer.concat([...parts, bytes.subarray(copied)]), hooks };
 }
 
+function adviceOn({ shape: { name, location, isNeverNull }, roles, resets }: HookPlan): Notice[] {
+  if (roles.includes('resets') && resets.length === 0)
+    return [badComment('Name the pool, here and after "from" where its blocks are allocated.', location)];
+  if (!isNeverNull || !roles.includes('allocates') || roles.includes('unfailing') || roles.includes('shared'))
+    return [];
+  const message = `${name} is made to return NULL, which it never does by itself. If its callers may rely on that, add "unfailing" to its contract.`;
+  return [{ code: 'build', message, location }];
+}
+
 export async function rewrite(
   file: string,
   bytes: Buffer,
@@ -116,9 +122,7 @@ export async function rewrite(
   }
   const planner = new Planner(file, members);
   const plans = planner.plans();
-  for (const { shape, roles, resets } of plans)
-    if (roles.includes('resets') && resets.length === 0)
-      notices.push(badComment('Name the pool, here and after "from" where its blocks are allocated.', shape.location));
+  notices.push(...plans.flatMap(adviceOn));
   const beneath = planner.beneath().map(({ name }) => name);
   return { ...insert(source, bytes, plans), annotated, beneath, notices };
 }

@@ -1,8 +1,10 @@
 // What a function looks like and which lasting state it changes, as plain data.
 import type { Node } from 'web-tree-sitter';
-import { declaratorChain, declaredName, type Definition, type SourceFunction } from '../source/definitions';
+import { declaratorChain, type Definition, type SourceFunction } from '../source/definitions';
 import { ancestorsOf } from '../source/expressions';
 import type { Region } from '../source/regions';
+import { Flow } from './origins';
+import { assignmentsIn, localsOf, rootOf, withoutCasts } from './syntax';
 
 /** A global, or a member of a structure of some type. */
 export interface State {
@@ -17,6 +19,7 @@ export interface Shape extends SourceFunction {
   arguments?: string[];
   /** `unknown` is a type with a name of its own, which may be a pointer. */
   returns: 'pointer' | 'address' | 'unknown' | 'other';
+  isNeverNull: boolean;
   changes: State[];
   /** The only parameter through which it changes anything, if it changes no global. */
   poolParameter?: string;
@@ -28,53 +31,6 @@ export interface Shape extends SourceFunction {
 
 const MACRO = /^[A-Z_][A-Z\d_]+$/;
 const COMPARISONS = ['<', '<=', '>', '>=', '==', '!='];
-const INNER_FIELD: Record<string, string> = {
-  cast_expression: 'value',
-  field_expression: 'argument',
-  subscript_expression: 'argument',
-  pointer_expression: 'argument',
-};
-
-export function withoutCasts(node: Node): Node {
-  const inner = node.type === 'parenthesized_expression' ? node.firstNamedChild : undefined;
-  const value = inner ?? (node.type === 'cast_expression' ? node.childForFieldName('value') : undefined);
-  return value ? withoutCasts(value) : node;
-}
-
-/** The variable that a place such as `pool->slots[i].next` is reached from, and the first member on the way. */
-export function rootOf(place: Node): { variable?: string; member?: string } {
-  const node = withoutCasts(place);
-  if (node.type === 'identifier') return { variable: node.text };
-  const inner = node.childForFieldName(INNER_FIELD[node.type] ?? 'none');
-  const { variable, member } = inner ? rootOf(inner) : { variable: undefined, member: undefined };
-  return { variable, member: member ?? node.childForFieldName('field')?.text };
-}
-
-export interface Assignment {
-  place: Node;
-  operator: string;
-  value?: Node;
-}
-
-/** Initialisers count too. */
-export function assignmentsIn(body: Node): Assignment[] {
-  return body.descendantsOfType(['assignment_expression', 'update_expression', 'init_declarator']).flatMap((node) => {
-    const field = (name: string): Node | undefined => node.childForFieldName(name) ?? undefined;
-    const place = node.type === 'init_declarator' ? declaredName(node) : (field('left') ?? field('argument'));
-    return place ? { place, operator: field('operator')?.text ?? '=', value: field('right') ?? field('value') } : [];
-  });
-}
-
-/** Parameters and automatic variables, with the last word of each one's type. */
-export function localsOf({ parameters, body }: Definition): Map<string, string> {
-  const automatic = body.descendantsOfType('declaration').filter(({ text }) => !/^(static|extern)\b/.test(text));
-  const entries = [...parameters, ...automatic].flatMap((node) => {
-    const type = /\w*$/.exec(node.childForFieldName('type')?.text ?? '')?.[0] ?? '';
-    const declarators = node.type === 'declaration' ? node.childrenForFieldName('declarator') : [node];
-    return declarators.map((declarator) => [declaredName(declarator)?.text ?? '', type] as const);
-  });
-  return new Map(entries);
-}
 
 function changesOf(definition: Definition, block: string | undefined): Pick<Shape, 'changes' | 'poolParameter'> {
   const locals = localsOf(definition);
@@ -141,6 +97,7 @@ export function shapeOf(region: Region, definition: Definition, block?: string):
     brace: region.spanOf(body).start,
     arguments: argumentsOf(definition),
     returns: returnsOf(definition),
+    isNeverNull: new Flow(definition).isNeverNull,
     unheeded: definition.function.parameters.filter((name) => !uses.some((use) => use.text === name && isHeeded(use))),
     words: new Set(words.map(({ text }) => text)),
     calls: new Set(body.descendantsOfType('call_expression').map((call) => call.firstChild?.text ?? '')),
