@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Unsaved } from '../model';
+import { readElf } from '../binary/elf';
 import { removeTree } from '../confine/scratch';
 import { withoutHooks } from '../pools/hooks';
 import type { PoolFacts } from '../pools/types';
@@ -79,6 +80,17 @@ export class Mirror {
   /** The folders that are mirrored: the workspace, then its annexes. */
   get roots(): string[] {
     return ['', ...this.store.state.annexes];
+  }
+
+  /** A build may put a link in a folder's place. Nothing may be written through it: this process is not confined. */
+  private isDiverted(folder: string): boolean {
+    return (
+      unlessUnreadable(() => fs.lstatSync(this.pathOf(folder), { throwIfNoEntry: false }))?.isSymbolicLink() ?? false
+    );
+  }
+
+  hasDivertedFolder(): boolean {
+    return [...this.entries].some(([file, { kind }]) => kind === 'folder' && this.isDiverted(file));
   }
 
   /** Throws away all that is in the mirror. */
@@ -175,6 +187,7 @@ export class Mirror {
 
   private place(file: string, entry: MirrorEntry, make: (to: string) => void): true {
     const to = this.pathOf(file);
+    if (foldersAbove(file).some((folder) => this.isDiverted(folder))) return true;
     this.store.invalidate();
     remove(to);
     // A build's "clean" step may have removed the folder.
@@ -220,7 +233,8 @@ export class Mirror {
     if (isLinkable(file) || BYPRODUCT.test(file)) return withhold();
     if (!isPinned && !isCode(file) && !isBuildFile(file)) {
       const isHuge = status.size > MAX_DATA_FILE_BYTES || this.#dataBytes + status.size > MAX_DATA_BYTES;
-      if (isHuge) return status.mode & 0o100 && !path.extname(file) ? withhold() : link('link', stamp, from);
+      if (isHuge)
+        return status.mode & 0o100 && unlessUnreadable(() => readElf(from)) ? withhold() : link('link', stamp, from);
       this.#dataBytes += status.size;
     }
     // Programs that clean caches remove single files.
@@ -246,7 +260,9 @@ export class Mirror {
       fs.writeFileSync(to, bytes);
       fs.chmodSync(to, mode);
       // Make must see first copies in the order of their originals, and an edit as newer than all that it has built.
-      if (!before && status && status.mtimeMs < Date.now()) fs.utimesSync(to, status.atime, status.mtimeMs / 1000);
+      if (before || !status || status.mtimeMs >= Date.now()) return;
+      // An empty file may be a stamp by which the user's own build says that it is done, so it is made older than all.
+      fs.utimesSync(to, status.atime, bytes.length === 0 && !isCode(file) ? 1 : status.mtimeMs / 1000);
     });
   }
 }

@@ -39,7 +39,8 @@ export class Site {
   /** Mirrors the workspace, with all the code under the `whole` folders, and forgets what is no longer up to date. */
   async sync(whole: string[]): Promise<void> {
     const { state } = this.store;
-    if (state.signature !== this.tools.signature() || this.tools.hasCompilerChanged()) this.wipe();
+    const hasOtherTools = state.signature !== this.tools.signature() || this.tools.hasCompilerChanged();
+    if (hasOtherTools || this.mirror.hasDivertedFolder()) this.wipe();
     const cache = fs.realpathSync.native(cacheFolder());
     const scope = { pinned: state.pinned, whole, projects: [...state.projectRoots], cache };
     const changes = this.mirror.sync(scope);

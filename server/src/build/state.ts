@@ -10,7 +10,7 @@ import type { MirrorEntry } from './mirror';
 import type { Product } from './project/products';
 import type { ProjectMemory } from './project/project';
 
-const VERSION = 3;
+const VERSION = 4;
 
 /** What holds only for one set of flags and compilers. */
 class Results {
@@ -25,6 +25,8 @@ class Results {
   links = new Map<string, LinkMemory>();
   projects = new Map<string, ProjectMemory>();
   products = new Map<string, Product>();
+  /** The marks that each removed archive had, until it has been made again. */
+  members = new Map<string, string[]>();
 }
 
 /** Plain data: it is saved and read back without its class. */

@@ -119,6 +119,20 @@ describe('a change is not missed', () => {
   });
 });
 
+it('keeps whole an archive to which the rule for each object adds', async () => {
+  const { write, outputs, failure } = project({
+    Makefile: 'app: main.c libft.a\n\tcc $^ -o $@\nlibft.a: one.o two.o\n%.o: %.c\n\tcc -c $<\n\tar rcs libft.a $@\n',
+    'main.c': printing('one() + two()', 'int one(void), two(void);'),
+    'one.c': returning('one', '1'),
+    'two.c': returning('two', '2'),
+  });
+  expect(await outputs()).toEqual({ app: '3' });
+  write({ 'two.c': returning('two', 'oops') });
+  expect((await failure()).message).toContain('two.c:2');
+  write({ 'two.c': returning('two', '20') });
+  expect(await outputs()).toEqual({ app: '21' });
+});
+
 it('links to bulky folders and files instead of copying them', async () => {
   const bulk = Object.fromEntries(Array.from({ length: 450 }, (_, index) => [`data/${index}.txt`, 'x']));
   const { at, built } = project({ ...SOURCES, ...bulk, Makefile: MAKEFILE, 'node_modules/a/a.c': 'no C', big: '' });

@@ -133,6 +133,34 @@ describe('Make', () => {
     expect(await project({ Makefile, 'main.c': printing('N') }).outputs()).toEqual({ main: '4' });
   });
 
+  it.each([
+    ['a stamp file', 'done: main.c\n\tcc -DN=4 main.c -o app && touch $@\n'],
+    ['a large program', 'app.out: main.c\n\tcc -DN=4 main.c -o $@ && truncate -s 5M $@\n'],
+  ])("is not put off by %s of the user's own build", async (_, Makefile) => {
+    const { sh, outputs } = project({ Makefile, 'main.c': printing('N') });
+    await sh('make');
+    expect(Object.values(await outputs())).toEqual(['4']);
+  });
+
+  it.each([
+    '-ffunction-sections -Wl,--gc-sections',
+    '-nodefaultlibs -lc',
+    '-std=c89 -pedantic-errors -no-pie -fvisibility=hidden -Wl,--as-needed',
+  ])('builds with %s', async (flags) => {
+    const { built, outputs } = project({ ...SOURCES, Makefile: `app:\n\tcc *.c ${flags} -o app\n` });
+    expect(await outputs()).toEqual({ app: '7' });
+    expect((await built()).programs[0].files).toEqual(['main.c', 'value.c']);
+  });
+
+  it('lets a generator get away with a bug, as it does in your own build', async () => {
+    const { outputs } = project({
+      Makefile: 'main: main.c made.h\n\tcc main.c -o $@\nmade.h: maker\n\t./maker >$@\n',
+      'maker.c': printing('(((char *)malloc(1))[1] = 5)', '#include <stdlib.h>'),
+      'main.c': printing('\n#include "made.h"\n'),
+    });
+    expect(await outputs('main.c')).toEqual({ main: '5' });
+  });
+
   it('passes over an empty Makefile', async () => {
     expect(await project({ ...SOURCES, Makefile: '# to do: all\n' }).outputs()).toEqual({ main: '7' });
   });

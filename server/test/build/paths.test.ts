@@ -77,6 +77,16 @@ describe('paths as people have them', () => {
     expect(await outputs()).toEqual({ app: '2' });
   });
 
+  it("does not write through a link that the build puts in a folder's place", async () => {
+    const { at, write, outputs } = project({ 'main.c': MAIN, '../library/value.c': returning('value', '1') });
+    fs.symlinkSync('../library', at('lib'));
+    write({ Makefile: `app:\n\tcc main.c lib/value.c -o $@\n\trm -r lib; ln -s ${at('../library')} lib\n` });
+    const before = snapshot(at('../library'));
+    expect(await outputs()).toEqual({ app: '1' });
+    expect(await outputs('.', { unsaved: new Map([['lib/value.c', returning('value', '2')]]) })).toEqual({ app: '2' });
+    expect(snapshot(at('../library'))).toEqual(before);
+  });
+
   it('stays in the mirror when a path leaves the workspace and comes back', async () => {
     const { built, outputs } = project(
       { 'main.c': printing('N', '#include "../src/n.h"'), 'n.h': '#define N 1\n' },

@@ -42,6 +42,11 @@ function examine(file: string, stamp: string): Product {
   };
 }
 
+function removeProduct({ mirror, store }: Site, file: string): void {
+  remove(mirror.pathOf(file));
+  store.state.products.delete(file);
+}
+
 /** Whether every program and shared library is still as the build left it. */
 export function areProductsIntact({ store, mirror }: Site): boolean {
   return [...store.state.products].every(
@@ -67,15 +72,36 @@ export function scanProducts(site: Site): void {
  * headers must make them again. Returns them.
  */
 export function removeStaleProducts(site: Site): string[] {
-  const { products } = site.store.state;
+  const { products, members } = site.store.state;
   const stale = [...products].filter(([, { marks }]) => marks.some((id) => !site.ledger.get(id))).map(([file]) => file);
   for (const file of stale) {
-    remove(site.mirror.pathOf(file));
-    products.delete(file);
+    if (file.endsWith('.a')) members.set(file, [...(members.get(file) ?? []), ...(products.get(file)?.marks ?? [])]);
+    removeProduct(site, file);
   }
   for (const name of fs.readdirSync(site.tools.objects))
     if (name.endsWith('.o') && !site.ledger.get(stem(name))) remove(path.join(site.tools.objects, name));
   return stale;
+}
+
+/**
+ * Where the rule for each object also adds it to an archive, an archive that is made again gets only the new objects.
+ * Removes the others, so that they are made and added too. Returns whether there were any.
+ */
+export function removeLeftOutMembers(site: Site): boolean {
+  const { products, members } = site.store.state;
+  const leftOut = new Set<string>();
+  for (const [archive, before] of members) {
+    const now = products.get(archive)?.marks;
+    if (!now) continue;
+    for (const id of before) leftOut.add(id);
+    for (const id of now) leftOut.delete(id);
+    members.delete(archive);
+  }
+  const objects = [...products].filter(
+    ([file, { marks }]) => file.endsWith('.o') && marks.some((id) => leftOut.has(id)),
+  );
+  for (const [file] of objects) removeProduct(site, file);
+  return objects.length > 0;
 }
 
 /** Removes what an interrupted build may have left half written. An object whose compilation was recorded is whole. */
@@ -83,9 +109,7 @@ export function removeUnfinished(site: Site, since: number): void {
   scanProducts(site);
   const { products } = site.store.state;
   for (const [file, { marks }] of products) {
-    const absolute = site.mirror.pathOf(file);
-    if ((path.extname(file) === '.o' && marks.length > 0) || (statOf(absolute)?.ctimeMs ?? 0) < since) continue;
-    remove(absolute);
-    products.delete(file);
+    const isWhole = path.extname(file) === '.o' && marks.length > 0;
+    if (!isWhole && (statOf(site.mirror.pathOf(file))?.ctimeMs ?? 0) >= since) removeProduct(site, file);
   }
 }

@@ -5,7 +5,13 @@ import { digest, isC, isHeader, isLinkable, isWithin, remove, statOf, stem } fro
 import type { Site } from '../site';
 import type { ToolResult } from '../toolbox';
 import { mentionedVariables } from './changes';
-import { areProductsIntact, removeStaleProducts, removeUnfinished, scanProducts } from './products';
+import {
+  areProductsIntact,
+  removeLeftOutMembers,
+  removeStaleProducts,
+  removeUnfinished,
+  scanProducts,
+} from './products';
 import type { Command, Manner, System } from './systems';
 import type { TestRun } from './tests';
 import { annexNamedProjects, widenToDenied } from './widen';
@@ -153,6 +159,7 @@ export class Project {
     // The build may have generated a header anew, and not known all that includes it.
     if (known.some((id) => !site.ledger.get(id)) && (removeStaleProducts(site).length > 0 || result.failed))
       result = await this.run(system.build(manner));
+    if (removeLeftOutMembers(site) && !hasCompileError(result)) result = await this.run(system.build(manner));
     // A build that goes by stamp files does not notice that a product is gone.
     const isOwn = (file: string): boolean => isWithin(system.root, file) && !file.endsWith('.o');
     const isAlone = site.store.state.projects.size === 1;
