@@ -15,6 +15,7 @@ const FIXTURES = ['node', 'node_modules/vitest/vitest.mjs', 'run', '--reporter=d
 
 const { values, positionals } = parseArgs({ options: { release: { type: 'boolean' } }, allowPositionals: true });
 const project = values.release ? await buildPortable() : root;
+if (!values.release) await run(process.execPath, ['scripts/build.mjs']);
 const rows = [];
 
 async function tryCompiler(name, runThere, env) {

@@ -90,7 +90,9 @@ export function compilerPlan(compiler: Compiler, remedies: Remedy[], markHeader:
         ),
     // The runtime comes before libc but after the user's libraries, whose own `getline` must still win.
     // Without builtins even `fabs` needs libm.
+    // A compiler with a sysroot of its own, such as conda's, may know an older glibc than the runtime was built for.
     link: [
+      '-Wl,--allow-shlib-undefined',
       '-Wl,-z,now,--push-state,--no-as-needed',
       asset('libordeal.so'),
       '-Wl,--as-needed',
