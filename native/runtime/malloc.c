@@ -7,7 +7,7 @@
 enum {
     MALLOC_ALIGNMENT = 16,
     FENCED_BLOCKS = 8192, // each takes two of the 65,530 mappings that the kernel allows
-    FENCED_BLOCKS_PER_STACK = 64,
+    FENCED_BLOCKS_PER_STACK = 16, // and after those, the ones at powers of two
     // realloc moves every block, to expose stale pointers, until doing so would make growth quadratic.
     MOVING_REGROWTHS = 32,
     MOVING_BYTES = 4096,
@@ -22,7 +22,8 @@ static enum fence fence_for(uint32_t stack) {
     if (job.fence_stack && job.fence_stack != stack_key(stack)) return FENCE_NONE;
     if (!job.fence_stack && !channel->prebuilt) {
         _Atomic unsigned *count = table_obtain(&channel->per_job, mix(stack, FENCED_BLOCKS), sizeof *count);
-        if (!count || ++*count > FENCED_BLOCKS_PER_STACK) return FENCE_NONE;
+        unsigned nth = count ? ++*count : UINT32_MAX;
+        if (nth > FENCED_BLOCKS_PER_STACK && nth & (nth - 1)) return FENCE_NONE;
     }
     fenced++;
     return job.fence;

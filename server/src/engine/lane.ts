@@ -1,6 +1,7 @@
 // Does jobs one at a time, each on fresh files, and starts its processes anew when it has to.
 import { asset } from '../assets';
 import { launcherCommand, type SupervisorReport } from '../confine/launcher';
+import { removeTree } from '../confine/scratch';
 import { UserError } from '../user-error';
 import { Connection } from './connection';
 import type { Selection } from './private-copy';
@@ -60,6 +61,7 @@ export class Lane {
     this.stop();
     await this.queue;
     await this.connection?.close();
+    removeTree(this.stage.temporary);
   }
 
   private async runOnWritableFiles(job: Job, onRun: (run: Run) => void): Promise<JobResult> {

@@ -48,7 +48,7 @@ export class Session {
     const index = number % this.jobs;
     return (this.lanes[index] ??= new Lane(
       this.context,
-      new Stage(this.subject, this.selection, path.join(this.scratch.path, String(index))),
+      new Stage(this.subject, this.selection, this.scratch.path, index),
     ));
   }
 

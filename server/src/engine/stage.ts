@@ -14,10 +14,12 @@ export class Stage {
   constructor(
     private readonly subject: Subject,
     private readonly selection: Selection,
-    readonly folder: string,
+    /** The scratch folder that it shares with other stages. */
+    private readonly folder: string,
+    private readonly number = 0,
   ) {
-    this.temporary = path.join(folder, 'tmp');
-    fs.mkdirSync(this.temporary, { recursive: true });
+    this.temporary = path.join(folder, `tmp${number}`);
+    fs.mkdirSync(this.temporary);
   }
 
   /** Where the workspace is, for the program. */
@@ -82,7 +84,7 @@ export class Stage {
 
   renew(): void {
     // Under the workspace's own name, for programs that look at their folder's.
-    const root = path.join(this.folder, 'copy', path.basename(this.selection.original));
+    const root = path.join(this.folder, `copy${this.number}`, path.basename(this.selection.original));
     fs.mkdirSync(path.dirname(root), { recursive: true });
     this.copy = new PrivateCopy(this.selection, root);
   }
