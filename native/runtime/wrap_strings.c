@@ -90,6 +90,8 @@ PADDED_COPY(stpncpy)
 // A comparison reads only as far as the first difference.
 static void check_comparison(const char *a, const char *b, size_t limit, char ignored_bits, struct frame *caller) {
     if (!is_user_call(caller)) return;
+    __builtin_prefetch(shadow_of((uintptr_t)a));
+    __builtin_prefetch(shadow_of((uintptr_t)b));
     size_t same = 0;
     while (same < limit && a[same] && b[same] && !((a[same] ^ b[same]) & ~ignored_bits)) same++;
     check_range(a, smaller(same + 1, limit), ACCESS_READ, caller);

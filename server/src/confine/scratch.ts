@@ -44,11 +44,13 @@ function removeIfEmpty(folder: string): boolean {
 
 /** Removes a file or folder, even if a program took away the permission to. Links are not followed. */
 export function removeTree(target: string): void {
+  const status = fs.lstatSync(target, { throwIfNoEntry: false });
+  if (!status) return;
+  if (!status.isDirectory()) return fs.unlinkSync(target);
   if (removeIfEmpty(target)) return;
   try {
     fs.rmSync(target, { recursive: true, force: true });
-  } catch (error) {
-    if (!fs.lstatSync(target).isDirectory()) throw error;
+  } catch {
     unlockFolders(Buffer.from(target));
     fs.rmSync(target, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -1,10 +1,13 @@
 // Tries points by the fastest means that is true to a fresh start: a sweep where it can, else a replay.
 import type { TortureRequest } from '../model';
+import type { Lane } from './lane';
 import type { Session } from './session';
 import type { Job, JobResult, Outcome, Point, Run, Site } from './types';
 
 /** Beyond the two that the plain runs used, a lane is started for each time that a share would take this long. */
 const LANE_WORTH_MS = 400;
+const REPLAYS_WORTH_A_LANE = 16;
+const SHORT_RUN_MS = 10;
 
 export interface FailureRunOptions {
   strategy: TortureRequest['strategy'];
@@ -36,10 +39,10 @@ export class FailureRuns {
       if (!this.hung.has(point.site))
         (canFork && point.occurrence <= point.site.pureCount ? forkable : replays).push(point);
     await this.sweep(job, forkable, Math.min(lanes, this.session.jobs), replays);
-    await this.session.share(this.stillWanted(replays), Math.max(lanes, replays.length / 8), async (point, lane) => {
-      const result = await lane.run({ ...job, mode: 'replay', pure: false, plan: [point] });
-      this.noteReplay(point, result);
-    });
+    const replay = async (point: Point, lane: Lane): Promise<void> =>
+      this.noteReplay(point, await lane.run({ ...job, mode: 'replay', pure: false, plan: [point] }));
+    const replayLanes = Math.max(lanes, replays.length / REPLAYS_WORTH_A_LANE);
+    await this.session.share(this.stillWanted(replays), replayLanes, replay, this.options.plainMs < SHORT_RUN_MS);
   }
 
   /** Tries batch after batch until the time is up. */

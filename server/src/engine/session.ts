@@ -11,6 +11,8 @@ import type { KnownHangs } from './watchdog';
 
 export interface SessionOptions {
   jobs: number;
+  /** One more lane may be used for runs so short that a processor would otherwise wait for the server. */
+  hasSpareLane?: boolean;
   knownHangs: KnownHangs;
   signal?: AbortSignal;
   onSupervisorReport(report: SupervisorReport): void;
@@ -25,6 +27,7 @@ function selectionFor({ build, workspace, scenario, unconfined }: Subject): Sele
 
 export class Session {
   readonly jobs: number;
+  private readonly hasSpareLane: boolean;
   readonly selection: Selection;
   private readonly scratch = makeScratch();
   private readonly context: LaneContext;
@@ -39,13 +42,17 @@ export class Session {
     // Another allocator or tracer in front of the runtime would blind it.
     delete environment.LD_PRELOAD;
     this.jobs = options.jobs;
+    this.hasSpareLane = options.hasSpareLane ?? false;
     this.selection = selectionFor(subject);
     this.context = { ...options, subject, selection: this.selection, environment };
     options.signal?.addEventListener('abort', this.stop);
   }
 
   lane(number: number): Lane {
-    const index = number % this.jobs;
+    return this.laneAt(number % this.jobs);
+  }
+
+  private laneAt(index: number): Lane {
     return (this.lanes[index] ??= new Lane(
       this.context,
       new Stage(this.subject, this.selection, this.scratch.path, index),
@@ -53,12 +60,19 @@ export class Session {
   }
 
   /** Has `count` lanes work through the items, which may be made as they are asked for. */
-  async share<T>(items: Iterable<T>, count: number, work: (item: T, lane: Lane) => Promise<void>): Promise<void> {
+  async share<T>(
+    items: Iterable<T>,
+    count: number,
+    work: (item: T, lane: Lane) => Promise<void>,
+    areShort = false,
+  ): Promise<void> {
     const queue = items[Symbol.iterator]();
     const worker = async (_: unknown, index: number): Promise<void> => {
-      for (let next = queue.next(); !next.done; next = queue.next()) await work(next.value, this.lane(index));
+      for (let next = queue.next(); !next.done; next = queue.next()) await work(next.value, this.laneAt(index));
     };
-    await Promise.all(Array.from({ length: Math.min(count, this.jobs) }, worker));
+    await Promise.all(
+      Array.from({ length: Math.min(count, this.jobs + Number(areShort && this.hasSpareLane)) }, worker),
+    );
   }
 
   /** The points that sweeps in progress have tried. */

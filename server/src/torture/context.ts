@@ -68,6 +68,7 @@ export class Context implements Viewpoint {
     const sharesWorld = subject.allow.network || subject.allow.paths.length > 0 || subject.unconfined;
     return new Session(subject, {
       jobs: this.request.jobs ?? (sharesWorld ? 1 : os.availableParallelism()),
+      hasSpareLane: this.request.jobs === undefined && !sharesWorld,
       knownHangs: this.hangs,
       signal: this.observer.signal,
       onSupervisorReport: ({ denied, limits }) => {
