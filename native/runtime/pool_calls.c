@@ -12,7 +12,8 @@ enum role {
     ROLE_UNFAILING = 32,   // it never returns NULL
     ROLE_MOVES_STATE = 64, // not annotated, yet it changes the pool
     ROLE_SHARED = 128,     // libraries call it too
-    ROLE_LENIENT = 256,    // it has relatives that hand out blocks unseen
+    ROLE_HANDS_OUT = 256,  // not annotated, yet it gives out blocks
+    ROLE_EXACT = 512,      // its blocks go to a function that would not know their redzones
     ROLE_ANNOTATED = ROLE_ALLOCATES | ROLE_RELEASES | ROLE_RESETS,
 };
 
@@ -23,7 +24,7 @@ struct scope {
     const void *call;
     const struct frame *frame;
     uintptr_t return_address;
-    bool is_annotated;
+    bool is_annotated, moves_state;
 };
 
 struct pool_call {
@@ -46,7 +47,7 @@ _Static_assert(sizeof(struct pool_call) <= 32 * sizeof(long), "the hook makes ro
 
 static PER_THREAD struct scope scope;
 static PER_THREAD bool runs_body_next;
-static bool has_allocated;
+static bool has_allocated, has_unseen_blocks;
 
 // A longjmp leaves pool code without a word, so the frame has to be there still.
 bool is_in_pool_code(const struct frame *caller) {
@@ -61,6 +62,21 @@ bool is_in_pool_code(const struct frame *caller) {
 // A program's own malloc is called before there is a job, by the runtime's start among others.
 static bool is_ready(void) { return heap_settings.track_unwritten; }
 
+static void tell_gap(enum fault_kind kind, uint32_t stack) {
+    if (job.mode == MODE_PLAIN) report(&(struct fault_event){.kind = kind, .stack = stack});
+}
+
+// Released memory may be given out again behind the annotated functions' backs.
+static void lose_sight(uint32_t role, const struct frame *caller) {
+    if (role & ROLE_HANDS_OUT) {
+        has_unseen_blocks = true;
+        tell_gap(FAULT_UNSEEN_POOL_BLOCK, stack_of(caller));
+    }
+    if (!has_pools || !pools_try_lock()) return;
+    pool_blocks_forget_released();
+    pools_unlock();
+}
+
 WRAP(int, ordeal_pool_enter, (struct pool_call * call, uint32_t role)) {
     const struct frame *own = CALLER->parent;
     bool runs_body = runs_body_next;
@@ -71,14 +87,11 @@ WRAP(int, ordeal_pool_enter, (struct pool_call * call, uint32_t role)) {
     if (is_in_pool_code(CALLER) && scope.call != call) call->outer = scope;
     if (runs_body) return false;
     call->role = role;
-    scope = (struct scope){call, own, own->return_address, call->outer.is_annotated || role & ROLE_ANNOTATED};
+    scope = (struct scope){call, own, own->return_address, call->outer.is_annotated || role & ROLE_ANNOTATED,
+                           call->outer.moves_state || role & ROLE_MOVES_STATE};
     if (scope.return_address == (uintptr_t)return_trampoline) scope.return_address = returns_original(own);
     call->is_the_users = !(role & ROLE_SHARED) || is_user_code(scope.return_address);
-    // It may hand out memory behind the annotated functions' backs.
-    if (role & ROLE_MOVES_STATE && !call->outer.frame && has_pools && pools_try_lock()) {
-        pool_blocks_forget_released();
-        pools_unlock();
-    }
+    if (role & ROLE_MOVES_STATE && !call->outer.is_annotated && !call->outer.moves_state) lose_sight(role, CALLER);
     return role & ROLE_ANNOTATED;
 }
 
@@ -93,9 +106,8 @@ WRAP(void, ordeal_pool_reset, (uintptr_t pool)) {
     pools_unlock();
 }
 
-static bool has_redzones(const struct pool_call *call) {
-    return job.flags & JOB_POOL_REDZONES && !(call->role & ROLE_LENIENT) && call->is_the_users &&
-           !call->outer.is_annotated;
+static bool wants_redzones(const struct pool_call *call) {
+    return job.flags & JOB_POOL_REDZONES && call->is_the_users && !call->outer.is_annotated;
 }
 
 // A chunk and the first block cut from it have one address. A function releases only one of the two.
@@ -117,10 +129,10 @@ static bool is_bad_release(const struct pool_call *call, const struct pool_block
     if (is_block && is_released(block)) return pool_block_is_watched(block);
     if (is_block) {
         fault->count = call->block_size;
-        return call->role & ROLE_SIZED && has_redzones(call) && call->block_size != block->size;
+        return call->role & ROLE_SIZED && wants_redzones(call) && !has_unseen_blocks && call->block_size != block->size;
     }
-    if (!is_clients || !call->is_the_users || call->role & ROLE_LENIENT) return false;
-    return has_redzones(call) || (block && block->state == POOL_LIVE && pool_block_is_watched(block));
+    if (!is_clients || !call->is_the_users || has_unseen_blocks) return false;
+    return wants_redzones(call) || (block && block->state == POOL_LIVE && pool_block_is_watched(block));
 }
 
 // Done before the body runs: once that has put the block back, another thread may take it.
@@ -150,7 +162,7 @@ static void ask_for_redzones(struct pool_call *call) {
     // A block that is resized moves with the redzone that it has.
     if (call->block)
         front = call->old.start - call->old.extent.start;
-    else if (!has_redzones(call))
+    else if (!wants_redzones(call) || call->role & ROLE_EXACT)
         return;
     size_t back = smaller(round_up(larger(call->size / 2, 1), REDZONE), WIDEST_REDZONE);
     size_t extra = call->unit ? (front + back + call->unit - 1) / call->unit : 0;
@@ -179,10 +191,6 @@ static size_t bytes_written(const struct pool_call *call) {
     return is_all ? call->size : smaller(call->old.size, call->size);
 }
 
-static void tell_missing_redzones(const struct pool_call *call) {
-    if (job.mode == MODE_PLAIN) report(&(struct fault_event){.kind = FAULT_NO_POOL_REDZONES, .stack = call->stack});
-}
-
 static void conclude(struct pool_call *call) {
     uintptr_t memory = call->result;
     if (!memory && call->old.start && call->size) {
@@ -200,7 +208,7 @@ static void conclude(struct pool_call *call) {
                                .pool = call->pool,
                                .stack = call->stack};
     record(call, block, bytes_written(call));
-    if (has_redzones(call) && !call->front && call->size) tell_missing_redzones(call);
+    if (wants_redzones(call) && !call->front && call->size) tell_gap(FAULT_NO_POOL_REDZONES, call->stack);
 }
 
 static bool fails(struct pool_call *call, struct frame *caller) {

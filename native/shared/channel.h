@@ -108,6 +108,7 @@ enum fault_kind {
     FAULT_NOT_CALLED, // a precondition does not hold, or the named function is defined nowhere
     FAULT_SITE,       // in a batch: `signature` is its key, and `size` its call
     FAULT_NO_POOL_REDZONES,
+    FAULT_UNSEEN_POOL_BLOCK,
 };
 
 enum fault_flag {

@@ -122,6 +122,7 @@ export const FAULT_KINDS = [
   'not-called',
   'site',
   'no-pool-redzones',
+  'unseen-pool-block',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 

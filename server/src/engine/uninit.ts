@@ -11,7 +11,14 @@ const SIMILAR_FILL = 0xcb;
 const ROUNDS = 6;
 /** How often a read that did no harm is examined again, in runs with other stacks or other failures. */
 const EXAMINATIONS = 4;
-const UNCOMPARED: FaultKind[] = ['unwritten-read', 'unfreed', 'fd-closed', 'output-differs', 'no-pool-redzones'];
+const UNCOMPARED: FaultKind[] = [
+  'unwritten-read',
+  'unfreed',
+  'fd-closed',
+  'output-differs',
+  'no-pool-redzones',
+  'unseen-pool-block',
+];
 /** What garbage leads to directly. Any other fault may be missing from a run only because that ended early. */
 const ECHOES: FaultKind[] = ['signal', 'null-deref', 'invalid-free', 'double-free', 'stack-overflow'];
 

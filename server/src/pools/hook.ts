@@ -14,7 +14,8 @@ const ROLES = [
   'unfailing',
   'moves',
   'shared',
-  'lenient',
+  'hands-out',
+  'exact',
 ] as const;
 export type Role = (typeof ROLES)[number];
 

@@ -14,7 +14,7 @@ const STANDARD: Record<string, (first: string, second: string) => PoolContract[]
 };
 
 /** These hand out or measure blocks in ways that no contract describes. */
-export const UNHOOKED_RELATIVES = ['posix_memalign', 'valloc', 'pvalloc', 'reallocarray', 'malloc_usable_size'];
+const UNHOOKED_RELATIVES = ['posix_memalign', 'valloc', 'pvalloc', 'reallocarray', 'malloc_usable_size'];
 
 /** Finds definitions, and little else. */
 export const OWN_MALLOC = /\b(?:(?:m|c|re)alloc|free)\s*\([\w\s*,]+\)\s*\{/g;

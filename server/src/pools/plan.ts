@@ -1,7 +1,7 @@
 // Decides which functions of one file get hooks: those with contracts, and the rest of their pools' own code.
 import { unique } from '../build/files';
 import { keyOf, poolValue, type HookPlan, type Role } from './hook';
-import { isLibraryName, UNHOOKED_RELATIVES } from './own-malloc';
+import { isLibraryName } from './own-malloc';
 import type { Shape, State } from './shape';
 import type { PoolContract } from './types';
 
@@ -16,6 +16,9 @@ type Stated<Kind> = Extract<PoolContract, { kind: Kind }> | undefined;
 function stated<Kind extends PoolContract['kind']>({ contracts }: Member, kind: Kind): Stated<Kind> {
   return contracts.find((contract) => contract.kind === kind) as Stated<Kind>;
 }
+
+const RESIZES = /realloc|resize|grow|extend|shrink|usable/i;
+const SETS_UP = /init|create|new|open|setup|make/i;
 
 const isWrapped = ({ contracts }: Member): boolean => contracts.some(({ kind }) => kind !== 'manages');
 const firstWord = (name: string): string => (/[A-Za-z][a-z\d]+|[A-Z\d]+/.exec(name)?.[0] ?? name).toLowerCase();
@@ -35,31 +38,48 @@ export function obstacleTo(member: Member): string | undefined {
 
 export class Planner {
   private readonly wrapped: Member[];
+  /** What those functions change. */
+  private readonly state: State[];
 
   constructor(
     private readonly file: string,
     private readonly members: Member[],
   ) {
     this.wrapped = members.filter(isWrapped);
+    this.state = this.beneath().flatMap(({ changes }) => changes);
   }
 
   plans(): HookPlan[] {
-    const state = this.wrapped.flatMap((member) => this.stateOf(member));
-    return this.members.flatMap((member): HookPlan | [] => {
-      const { shape, contracts } = member;
-      if (isWrapped(member)) return this.wrapping(member);
-      if (contracts.length === 0 && !this.isOwnCode(shape, state)) return [];
-      const moves =
-        contracts.length > 0 ? shape.returns === 'pointer' : shape.changes.some((one) => isAmong(one, state));
-      return { shape, contracts, roles: moves ? ['moves'] : [], resets: [] };
+    const own = this.members.filter(
+      (member) => !isWrapped(member) && (member.contracts.length > 0 || this.isOwnCode(member)),
+    );
+    const helpers = this.beneath();
+    const outer = own.filter(
+      ({ shape }) =>
+        !shape.isStatic ||
+        !helpers.includes(shape) ||
+        this.members.some(
+          (caller) =>
+            caller.shape.calls.has(shape.name) &&
+            !isWrapped(caller) &&
+            !own.includes(caller) &&
+            !helpers.includes(caller.shape),
+        ),
+    );
+    // It would be handed a block's inner pointer, and look for a header in the redzone.
+    const resizesUnseen = outer.some(
+      ({ shape }) => RESIZES.test(shape.name) && shape.takesBlock && !helpers.includes(shape),
+    );
+    return this.members.flatMap((member) => {
+      if (isWrapped(member)) return this.wrapping(member, resizesUnseen);
+      return outer.includes(member) ? this.managing(member) : [];
     });
   }
 
-  /** The functions that those with contracts call, directly or not, and themselves. */
-  beneath(callers = this.wrapped): Shape[] {
+  /** The functions that these call, directly or not, and themselves. */
+  beneath(callers = this.wrapped, callees = this.members): Shape[] {
     const reached = new Set(callers.map(({ shape }) => shape));
-    for (const { calls } of reached)
-      for (const { shape } of this.members) if (calls.has(shape.name)) reached.add(shape);
+    for (const { calls } of reached) for (const { shape } of callees) if (calls.has(shape.name)) reached.add(shape);
     return [...reached];
   }
 
@@ -67,15 +87,34 @@ export class Planner {
     return this.beneath([member]).flatMap(({ changes }) => changes);
   }
 
-  /** It knows what the annotated functions keep, and either does not use them or is named as they are. */
-  private isOwnCode({ name, words, calls }: Shape, state: State[]): boolean {
-    if (/main|test/i.test(name)) return false;
-    if (!state.some((one) => words.has(one.name) && (one.type === undefined || words.has(one.type)))) return false;
-    const used = this.wrapped.filter(({ shape }) => calls.has(shape.name));
-    return used.length === 0 || used.some(({ shape }) => firstWord(shape.name) === firstWord(name));
+  /** By other means than the annotated functions. */
+  private changesPool(member: Member): boolean {
+    const reached = this.beneath(
+      [member],
+      this.members.filter((other) => !isWrapped(other)),
+    );
+    return reached.some(({ changes }) => changes.some((one) => isAmong(one, this.state)));
   }
 
-  private wrapping(member: Member): HookPlan {
+  /** It knows what the annotated functions keep, and either does not use them or is named as they are. */
+  private isOwnCode(member: Member): boolean {
+    const { name, words, calls } = member.shape;
+    if (/main|test/i.test(name)) return false;
+    const isNamesake = this.wrapped.some(({ shape }) => firstWord(shape.name) === firstWord(name));
+    const isUser = this.wrapped.some(({ shape }) => calls.has(shape.name));
+    const knowsState = this.state.some((one) => words.has(one.name) && (one.type === undefined || words.has(one.type)));
+    return knowsState ? isNamesake || !isUser : isNamesake && this.changesPool(member);
+  }
+
+  private managing(member: Member): HookPlan {
+    const { shape, contracts } = member;
+    const givesPointer = shape.returns === 'pointer' || shape.name === 'posix_memalign';
+    const moves = this.changesPool(member) || (contracts.length > 0 && givesPointer);
+    const handsOut = moves && givesPointer && !SETS_UP.test(shape.name);
+    return { shape, contracts, roles: handsOut ? ['moves', 'hands-out'] : moves ? ['moves'] : [], resets: [] };
+  }
+
+  private wrapping(member: Member, resizesUnseen: boolean): HookPlan {
     const { shape, contracts } = member;
     const allocates = stated(member, 'allocates');
     const isShared = isLibraryName(shape.name);
@@ -85,7 +124,7 @@ export class Planner {
       allocates?.unfailing && 'unfailing',
       stated(member, 'releases')?.size !== undefined && 'sized',
       isShared && 'shared',
-      isShared && this.members.some((other) => UNHOOKED_RELATIVES.includes(other.shape.name)) && 'lenient',
+      resizesUnseen && 'exact',
     ];
     return {
       ...{ shape, contracts, roles: roles.filter((role) => typeof role === 'string') },

@@ -20,6 +20,8 @@ export interface Shape extends SourceFunction {
   /** `unknown` is a type with a name of its own, which may be a pointer. */
   returns: 'pointer' | 'address' | 'unknown' | 'other';
   isNeverNull: boolean;
+  /** Some parameter points to bytes of no type. */
+  takesBlock: boolean;
   changes: State[];
   /** The only parameter through which it changes anything, if it changes no global. */
   poolParameter?: string;
@@ -97,6 +99,7 @@ export function shapeOf(region: Region, definition: Definition, block?: string):
     brace: region.spanOf(body).start,
     arguments: argumentsOf(definition),
     returns: returnsOf(definition),
+    takesBlock: parameters.some(({ text }) => /\b(void|char|uint8_t)\s*\*/.test(text)),
     isNeverNull: new Flow(definition).isNeverNull,
     unheeded: definition.function.parameters.filter((name) => !uses.some((use) => use.text === name && isHeeded(use))),
     words: new Set(words.map(({ text }) => text)),
