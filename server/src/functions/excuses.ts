@@ -1,25 +1,20 @@
 // Tells a fault of the function from one of the made-up input. Only the first is a finding.
 import os from 'node:os';
-import { isBadAccess } from '../engine/examiner';
 import type { Fault, Stop } from '../engine/types';
 import type { Places } from '../findings/places';
 import type { Result } from './caller';
 import { hasPrecondition } from './driver';
 import type { Callee, Trial } from './encode';
 import { describeCall } from './inputs/describe';
-import { dimensionsOf, plainInput } from './inputs/input';
-import { isNamedAfter, namesLength } from './planning/names';
 import type { BufferRole } from './planning/plan';
 import type { Parameter } from './reading/subjects';
-import { faultsOf, passes, type Symptom } from './symptoms';
-
-const PROBE_SIZE = 1024;
-const PROBE_STRETCH = 1.25;
+import { faultsOf } from './symptoms';
 
 /** These two are the function's own word on what it accepts. */
-export const UNMET = 'no input that was made up meets its preconditions';
+const UNMET = 'no input that was made up meets its preconditions';
 const REFUSED = 'it aborts on every input that was made up';
-export const isOwnWord = (reason: string): boolean => reason === UNMET || reason === REFUSED;
+export const isOurShortcoming = (reason?: string): boolean =>
+  reason !== undefined && ![UNMET, REFUSED].includes(reason);
 
 const UNSTATED_NUMBERS = 'nothing says which numbers are valid (add "// ordeal: require")';
 
@@ -31,9 +26,13 @@ function takesAnyNumbers(callee: Callee): boolean {
   );
 }
 
-function bufferOf({ roles, subject }: Callee, fault: Fault): (Parameter & { role: BufferRole }) | undefined {
-  const [role, parameter] = [roles[fault.returns], subject.parameters[fault.returns]];
-  return fault.region === 'borrowed' && role?.kind === 'buffer' && parameter ? { ...parameter, role } : undefined;
+/** The buffer that the fault is about. One that the function takes is a block that no line of the user's allocated. */
+export function bufferOf({ roles, subject }: Callee, fault: Fault): (Parameter & { role: BufferRole }) | undefined {
+  const taken = roles.findIndex((role) => role.kind === 'buffer' && role.ownership === 'taken');
+  const position =
+    fault.region === 'borrowed' ? fault.returns : fault.region === 'heap' && !fault.blockStack ? taken : -1;
+  const [role, parameter] = [roles[position], subject.parameters[position]];
+  return role?.kind === 'buffer' && parameter ? { ...parameter, role } : undefined;
 }
 
 function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefined {
@@ -75,51 +74,4 @@ export function whyWaits({ callee, input }: Trial, { threads }: Stop, hasPassed:
   if (hasPassed) return undefined;
   if (subject.dependsOn) return `it does not return until ${subject.dependsOn} is set`;
   return subject.parameters.length === 0 ? 'it does not return' : undefined;
-}
-
-/** Whether the names or the code leave no doubt that the length counts this buffer's elements. */
-function isMeasuredForSure({ dimensions, roles }: Callee, name: string, dimension: number): boolean {
-  const { label = '', isCertain } = dimensions[dimension]!;
-  const isShared = roles.filter((role) => dimensionsOf(role).includes(dimension)).length > 1;
-  return isNamedAfter(label, name) || (!isShared && (isCertain || namesLength(label)));
-}
-
-/** With zeroes for contents, so that no length within them leads the function astray. */
-function probeOf(callee: Callee): Trial {
-  const input = plainInput(callee, PROBE_SIZE);
-  callee.roles.forEach((role, index) => {
-    if (role.kind === 'buffer' && role.terminator === 'none') input.contents[index]!.fill(0);
-  });
-  return { callee, input, stretch: PROBE_STRETCH };
-}
-
-export interface Evidence {
-  results: Result[];
-  places: Places;
-  make(trial: Trial): Promise<Result | undefined>;
-}
-
-/** Why the symptom shows that the function was misunderstood, so that none of its calls can be trusted. */
-export async function whyMisread(callee: Callee, { fault }: Symptom, evidence: Evidence): Promise<string | undefined> {
-  const buffer = bufferOf(callee, fault);
-  // A buffer that ends at a page may start in mid-word, where a read just before it goes unseen.
-  const neverPasses = !evidence.results.some((result) => result.trial.input.layout !== 'end' && passes(result));
-  if (!buffer) {
-    const [frame] = evidence.places.frames(fault.stack);
-    const { dependsOn, function: own } = callee.subject;
-    const state = dependsOn ?? (frame?.file === own.location.file ? undefined : `the state of ${frame?.file}`);
-    const mayLackState = (isBadAccess(fault) && fault.region === 'global') || /^(null-deref|signal)$/.test(fault.kind);
-    return neverPasses && mayLackState && state ? `it needs ${state} to be set up first` : undefined;
-  }
-  const { name, usage, role } = buffer;
-  if (fault.offset < 0 && neverPasses && (usage.pointer.has('stepped-back') || usage.pointer.has('handed-on')))
-    return `${name} must point just past a header that only a caller can set up`;
-  const [dimension] = role.dimensions;
-  if (fault.kind !== 'overrun' || dimension === undefined || isMeasuredForSure(callee, name, dimension))
-    return undefined;
-  // A slip overshoots by a little. An overshoot that grows with the length means that it counts something else.
-  const probe = await evidence.make(probeOf(callee));
-  return probe?.faults.some((other) => other.kind === 'overrun' && bufferOf(callee, other)?.name === name)
-    ? `${name} must hold more elements than ${callee.dimensions[dimension]?.label} says, and nothing says how many`
-    : undefined;
 }

@@ -1,14 +1,15 @@
 // Everything that is done to one function: calls with each input, and then with each call inside it failing.
 import { counted } from '../report/words';
 import type { Result } from './caller';
-import { isOwnWord, UNMET, whyInvalid, whyMisread } from './excuses';
+import { isOurShortcoming, whyInvalid } from './excuses';
 import { FailingCalls } from './failing-calls';
 import { generateInputs } from './inputs/generate';
+import { whyMisread } from './misreading';
 import { PlainCalls } from './plain-calls';
 import { CannotCall } from './planning/plan';
 import { Reporter } from './reporter';
 import { passes, type Symptom } from './symptoms';
-import { suspectMs, type Workplace } from './workplace';
+import type { Workplace } from './workplace';
 
 const DEFAULT_SEED = 1;
 
@@ -33,9 +34,16 @@ export class FunctionTorture {
     // Every shard has to come to the same points.
     if (context.settings.shard && context.settings.budgetMs > 0) await calls.make(further);
     else await this.withinBudget((deadline) => calls.make(further, deadline));
-    const results = this.validAmong(calls.results);
+    const reasons = calls.results.map((result) => whyInvalid(result, context.places));
+    if (reasons.every(Boolean))
+      throw new CannotCall(reasons.find(isOurShortcoming) ?? reasons[0] ?? 'it takes too long');
+    const results = calls.results.filter(({ lost }, index) => !lost && !reasons[index]);
     const found = symptoms.among(results);
-    await this.requireUnderstood(found, results);
+    for (const { fault } of found) {
+      const reason = await whyMisread(this.place, fault, results);
+      if (reason) throw new CannotCall(reason);
+    }
+    this.noteUnjudged(calls.results, reasons);
     for (const symptom of found) await this.reporter.report(symptom, results);
     await this.failCalls(results.filter(passes), found);
     return results.length;
@@ -47,32 +55,14 @@ export class FunctionTorture {
     this.spentMs += performance.now() - start;
   }
 
-  private validAmong(results: Result[]): Result[] {
-    const { tally, places } = this.place.context;
+  private noteUnjudged(results: Result[], reasons: (string | undefined)[]): void {
+    const { tally } = this.place.context;
     const { name, location } = this.place.callee.subject.function;
     const lost = results.find((result) => result.lost);
     if (lost) tally.lose(`${this.reporter.describe(lost.trial)} gave no verdict: ${lost.lost}.`);
-    const reasons = results.map((result) => whyInvalid(result, places));
-    const valid = results.filter((result, index) => !reasons[index] && !result.lost);
-    const others = reasons.filter((reason) => reason !== undefined && !isOwnWord(reason));
-    if (valid.length === 0) throw new CannotCall(others[0] ?? reasons.find(Boolean) ?? lost?.lost ?? UNMET);
-    if (others[0]) {
-      const message = `${counted(others.length, 'input')} of ${name} could not be judged: ${others[0]}.`;
-      tally.notice({ code: 'blind-spot', message, location });
-    }
-    return valid;
-  }
-
-  private async requireUnderstood(found: Symptom[], results: Result[]): Promise<void> {
-    const { caller, callee, context } = this.place;
-    for (const symptom of found) {
-      const reason = await whyMisread(callee, symptom, {
-        results,
-        places: context.places,
-        make: async (trial) => (await caller.screen([trial], { limitMs: suspectMs(this.place) }))[0],
-      });
-      if (reason) throw new CannotCall(reason);
-    }
+    const unjudged = reasons.filter(isOurShortcoming);
+    const message = `${counted(unjudged.length, 'input')} of ${name} could not be judged: ${unjudged[0]}.`;
+    if (unjudged.length > 0) tally.notice({ code: 'blind-spot', message, location });
   }
 
   private async failCalls(plain: Result[], known: Symptom[]): Promise<void> {

@@ -45,6 +45,7 @@ export class Reporter {
     const { key, fault, results } = symptom;
     const witnesses = results.map(({ trial }) => trial);
     const contract = this.contractFor(symptom, all);
+    if (contract && this.place.calledBy) return this.noteAssumption(contract, this.place.calledBy);
     const isVaried = fault.kind === 'stash' || fault.kind === 'unwritten-read';
     const shrunk = this.shrunk.get(key) ?? 0;
     this.shrunk.set(key, shrunk + 1);
@@ -65,6 +66,14 @@ export class Reporter {
 
   describe({ callee, input }: Pick<Trial, 'callee' | 'input'>): string {
     return describeCall(callee, input);
+  }
+
+  /** A helper may rely on its callers. If they let it down, their own torture shows that. */
+  private noteAssumption({ comment }: Contract, caller: string): void {
+    const { name, location, fromLine } = this.place.callee.subject.function;
+    const suggestion = { comment: `// ordeal: ${comment}`, file: location.file, line: fromLine };
+    const message = `${name} assumes "${comment}". It is static, so it is held to that only through callers such as ${caller}.`;
+    this.place.context.tally.notice({ code: 'blind-spot', message, location, suggestion });
   }
 
   private async shrink(trial: Trial, key: string): Promise<Trial> {
@@ -104,7 +113,8 @@ export class Reporter {
     const { name } = this.named(fault);
     if (fault.kind === 'invalid-free' && fault.region === 'borrowed')
       return { comment: `takes ${name}`, condition: 'it is meant to free that' };
-    if (!ON_INPUT.includes(fault.kind) || results[0]?.trial.point) return undefined;
+    // The size of a block is the function's own choice.
+    if (!ON_INPUT.includes(fault.kind) || fault.blockStack || results[0]?.trial.point) return undefined;
     const inputsOf = (some: Result[]): Trial['input'][] => some.map(({ trial }) => trial.input);
     const passing = inputsOf(all.filter(passes));
     // One precondition that covers all of the function's faults is better than one for each.

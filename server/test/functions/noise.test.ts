@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
-import { library, reasonsOf } from './harness';
+import { labelsOf, library, reasonsOf } from './harness';
 
 test('a fault that only a made-up input causes is no finding, and the report says what was left out', async () => {
   const { run } = library(`
 unsigned shade(const uint8_t *rgb, size_t count) { unsigned s = 0; for (size_t i = 0; i < count; i++) s += rgb[3 * i + 2]; return s; }
 int flags(const char *s) { return s[-1] & (*s ? 7 : 3); }
+void box_free(char *s) { if (*s || s[-1]) free(s - 8); }
+int append(char *buf, int len, char c) { buf[len] = c; return len + 1; }
+void stream(uint8_t *state, uint8_t *out, size_t len) { for (size_t i = 0, j = 0; i < len; i++, j = i % 256) out[i] = state[j] ^ state[255 - j]; }
+unsigned last_round(const unsigned key[], int keysize) { return keysize == 256 ? key[59] : key[43]; }
+void header(uint8_t buf[], int payload_len) { memset(buf, payload_len > 0, 16); }
 void shout(char *s) { strcat(s, "!"); }
 static int *slots; void count(const char *text) { if (*text) slots[*text & 3]++; }
 static int stack[8], depth; int pop(void) { return stack[--depth]; }
@@ -19,6 +24,11 @@ void bits_of(int value, short out[2]) { int m = value < 0 ? -value : value; for 
   expect(reasonsOf(report)).toEqual({
     shade: expect.stringContaining('rgb must hold more elements than count says'),
     flags: expect.stringContaining('just past a header'),
+    box_free: expect.stringContaining('just past a header'),
+    append: expect.stringContaining('len says how much of buf is in use'),
+    stream: expect.stringContaining('state must have a certain size whatever len says'),
+    last_round: expect.stringContaining('key must have a certain size'),
+    header: expect.stringContaining('buf must have a certain size'),
     shout: expect.stringContaining('how much room s must have'),
     pop: expect.stringContaining('needs depth'),
     log2_of: expect.stringContaining('log2_of(n = 0) does not return'),
@@ -41,4 +51,17 @@ test('a function that is only slow on large inputs has not hung, and is not call
   const { verdict, findings, notices } = await run({ timeoutSeconds: 1, budgetSeconds: 0 });
   expect([verdict, findings]).toEqual(['incomplete', []]);
   expect(notices).toMatchObject([{ code: 'limit', message: expect.stringContaining('len = 4095') }]);
+});
+
+test('a static helper is held to its precondition through its callers, and directly only when asked for alone', async () => {
+  const { run } = library(`static int pair(const uint8_t *buf, size_t len) { return buf[len - 2] + buf[len - 1]; }
+int careful(const uint8_t *buf, size_t len) { return len >= 2 ? pair(buf, len) : 0; }
+static int last(const uint8_t *buf, size_t len) { return buf[len - 1]; }
+int careless(const uint8_t *buf, size_t len) { return last(buf, len); }`);
+  const report = await run();
+  expect(labelsOf(report)).toEqual(['underrun careless']);
+  expect(report.notices).toContainEqual(
+    expect.objectContaining({ suggestion: { comment: '// ordeal: require len >= 2', file: 'lib.c', line: 2 } }),
+  );
+  expect(labelsOf(await run({ functions: ['pair'] }))).toEqual(['underrun pair']);
 });

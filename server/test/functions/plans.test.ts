@@ -27,6 +27,10 @@ const PLANNED = {
   'void result(char *out, size_t *out_len) { strcpy(out, "abc"); *out_len = 3; }': '[]roomy [1]',
   'size_t measure(const char *s) { size_t n = 0; while (s[n]) n++; return n; }': '[strlen(s)]+0',
   'size_t wide(const wchar_t *ws) { size_t n = 0; while (ws[n]) n++; return n; }': '[wcslen(ws)]+0',
+  'int top(const int *v, int count) { return v[count]; }': '[count] length',
+  'void trim(char *s) { char *e = s + strlen(s); while (e > s && e[-1] == 32) *--e = 0; }': '[strlen(s)]+0',
+  'int ncmp(const char *a, const char *b, size_t n) { size_t l = strlen(a); return memcmp(a, b, n < l ? n : l + 1); }':
+    '[n]+0 [n]+0 length',
   'int limited(const char *a, const char *b, size_t n) { return strncmp(a, b, n); }': '[n]+0 [n]+0 length',
   'int raw(const char *buf, size_t len) { return strlen(buf) < len; }': '[len] length',
   'void lcpy(char *dst, const char *src, size_t size) { for (; *src && size-- > 1;) *dst++ = *src++; }':

@@ -51,7 +51,7 @@ function elementOf(parameter: Parameter, target: CType, subject: Subject): Eleme
  * Beside a length, `char *` may be plain memory or a string that the length only limits. Where it may be a string it
  * gets a terminator, which is valid either way.
  */
-function terminatorOf(parameter: Parameter, { length, link }: Pair): Shape['terminator'] {
+function terminatorOf(parameter: Parameter, { length, link }: Pair, others: Parameter[]): Shape['terminator'] {
   const { name, usage } = parameter;
   const target = targetOf(parameter);
   const isText =
@@ -62,7 +62,8 @@ function terminatorOf(parameter: Parameter, { length, link }: Pair): Shape['term
   const mayBeString =
     usage.pointer.has('string') ||
     (usage.pointer.has('handed-on') && usage.pointer.has('read')) ||
-    usage.pointer.has('stored');
+    usage.pointer.has('stored') ||
+    (target?.isConst && others.some((other) => targetOf(other)?.isConst && other.usage.pointer.has('string')));
   const isCapacity = names.namesCapacity(length.name);
   if (target?.isConst || !mayBeWritten(parameter)) {
     if (!mayBeString || (target?.isConst && names.namesRawMemory(name))) return 'none';
@@ -85,7 +86,7 @@ export function measuredShape(parameter: Parameter, pair: Pair, dimension: numbe
   const limitsString =
     names.namesCapacity(pair.length.name) && sources.every((other) => other.usage.pointer.has('string'));
   const isOutputOfUnknownSize = mayBeWritten(parameter) && sources.length > 0 && pair.link !== 'named' && !limitsString;
-  const terminator = terminatorOf(parameter, pair);
+  const terminator = terminatorOf(parameter, pair, others);
   if (!isOutputOfUnknownSize) return { ...EXACT, dimensions: [dimension], terminator };
   return { ...EXACT, dimensions: [dimension], terminator: terminator === 'none' ? 'none' : 'after', capacity: 'roomy' };
 }

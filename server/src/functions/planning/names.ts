@@ -18,6 +18,8 @@ export const namesElementSize = (name: string): boolean =>
   /(elem|element|item|member|entry|unit|type)_?size$/i.test(name);
 /** May be a length, or just a number. */
 export const namesCount = anyWord(/^(n|nb|num|count|cnt|max|nmemb|nel|nelems?|nitems)$|count$/);
+/** Is no index, whatever is done with it. */
+export const namesNumberOfElements = lastWord(/^(count|cnt|nmemb|nelems?|nitems)$/);
 export const namesExtent = lastWord(/^(w|h|width|height|rows|cols|columns)$/);
 export const namesPosition = lastWord(/^(i|idx|index|pos|position|at|off|offset|start|from|begin)$/);
 export const namesCharacter = lastWord(/^(c|ch|chr|char|byte|sep|separator|delim|delimiter)$/);
@@ -44,4 +46,12 @@ export function isNamedAfter(length: string, pointer: string): boolean {
     rest !== plain(length) &&
     /^(n|nb|num|max)$|^(max)?(len|length|size|siz|sz|count|cnt|cap|capacity|bytes)$/.test(rest)
   );
+}
+
+/** Whether `length` is named after something other than `pointer`, as `header_len` beside `buf` is. */
+export function isNamedAfterAnother(length: string, pointer: string): boolean {
+  const generic = /^(n|nb|num|max|total|buf|buff|buffer|data|mem|arr|array|str|text|in|input|out|output|src|dst|dest)$/;
+  return wordsOf(length)
+    .map((word) => word.replace(/(len|length|size|siz|sz|count|cnt|cap|capacity|bytes)$/, ''))
+    .some((word) => word !== '' && !generic.test(word) && !pointer.toLowerCase().includes(word));
 }

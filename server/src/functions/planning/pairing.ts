@@ -6,6 +6,7 @@ import {
   namesElementSize,
   namesEnd,
   namesLength,
+  namesNumberOfElements,
   namesPosition,
 } from './names';
 import { isSizeType, isStream, targetOf, type IntegerType } from './types';
@@ -33,6 +34,7 @@ export function governs(length: Parameter, pointer: Parameter): boolean {
 function mayMeasure(length: Parameter, pointer: Parameter): boolean {
   const { name, type, usage } = length;
   if (namesLength(name)) return !namesElementSize(name);
+  if (namesNumberOfElements(name) && usage.value.has('subscript') && governs(length, pointer)) return true;
   // Beside `a[n]`, a loop up to a plain `int n` may only be one over what comes before that element.
   const isCount = usage.value.has('bound') && (isSizeType(type) || name.length > 1 || usage.value.has('counted-down'));
   const isNumberOrIndex = usage.value.has('divided') || (usage.value.has('subscript') && !isCount);

@@ -75,9 +75,9 @@ function noteArithmetic(trace: Trace, node: Node, binary: Node): void {
   const other = otherOperand(binary, node);
   const { parameters } = trace.body.function;
   const otherParameter = trace.body.parameters[parameters.indexOf(other.text)];
-  const isPointer = otherParameter !== undefined && /[*[]/.test(otherParameter.text) && other.text !== node.text;
+  const isPointer = otherParameter !== undefined && /[*[]/.test(otherParameter.text);
   if (isPointer && /^([<>]=?|-)$/.test(operator)) {
-    trace.usage.pointer.add('ordered');
+    if (!trace.isFollowing(other.text, pointerStep)) trace.usage.pointer.add('ordered');
   } else if (operator === '+' || (operator === '-' && isField(binary, 'left', node))) {
     trace.usage.pointer.add('walked');
     const isConstant = other.type === 'sizeof_expression' || /^[A-Z\d_]+$/.test(other.text);

@@ -26,6 +26,8 @@ export interface Subject {
   parameters: Parameter[];
   contracts: StatedContract[];
   literals: Literals;
+  /** The functions of the file that it may call, directly or not, and itself. */
+  reaches: string[];
   /** Whether it, or a function of the file that it calls, uses a global or static variable. */
   hasState: boolean;
   /** A global that it uses and that another function may have to set first. */
@@ -79,6 +81,7 @@ function readSubject(
     parameters: signature.parameters.map((parameter) => readParameter(parameter, body, bodies)),
     contracts,
     literals: literalsOf(reachable, conditionsOf(contracts), bodies),
+    reaches: reachable.map((each) => each.function.name),
     hasState:
       globals.length > 0 || reachable.some((each) => each.body.descendantsOfType('storage_class_specifier').length > 0),
     dependsOn: globals.find((name) => !compiled.variables.get(name)?.isArray),

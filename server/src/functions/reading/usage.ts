@@ -32,6 +32,10 @@ export type ValueFact =
   | 'subscript'
   /** Is where the next element goes, as in `a[n++]`. */
   | 'fill-level'
+  /** Is returned with something added, as the new length after an append is. */
+  | 'grown'
+  /** Is switched on, or compared with a large constant to choose a way, as a key size in bits is. */
+  | 'selects'
   /** Says how often something is done. */
   | 'bound'
   | 'counted-down'
@@ -101,9 +105,18 @@ export class Trace {
     return this.body === this.search.start && value?.text === this.search.parameter;
   }
 
+  /** Whether this variable holds the traced pointer or value too. */
+  isFollowing(name: string, step: Step): boolean {
+    return this.search.followed.has(this.keyOf(name, step));
+  }
+
+  private keyOf(name: string | undefined, step: Step): string {
+    return `${this.body.name.id} ${name} ${step.name}`;
+  }
+
   /** Only uses from `from` on count, or from the start of the loop around it. */
   follow(name: string | undefined, step: Step, from?: Node): void {
-    const key = `${this.body.name.id} ${name} ${step.name}`;
+    const key = this.keyOf(name, step);
     if (name === undefined || this.search.followed.has(key)) return;
     this.search.followed.add(key);
     const start = from ? (loopsAround(from).at(-1) ?? from).startIndex : 0;

@@ -1,8 +1,10 @@
 import type { Node } from 'web-tree-sitter';
-import { ancestorsOf } from '../../source/expressions';
+import { ancestorsOf, withoutParentheses } from '../../source/expressions';
 import { field, isField, operatorOf } from './bodies';
+import { integerValue } from './literals';
 import { loopsAround, otherOperand, type Trace, type ValueFact } from './usage';
 
+const SMALLEST_CODE = 64;
 const BYTE_CAST = /^(unsigned char|uint8_t|u_?char|u8)$/;
 const LEAVES = /^\{?[^{}]*\b(return|goto)\b/;
 
@@ -44,6 +46,8 @@ function noteComparison(trace: Trace, node: Node, comparison: Node): void {
   const { value, valueSites } = trace.usage;
   const other = otherOperand(comparison, node);
   const isOrdering = /[<>]/.test(operatorOf(comparison));
+  const isCode = trace.isOwnValue(node) && (integerValue(other.text) ?? 0) >= SMALLEST_CODE;
+  if (isCode && !operatorOf(comparison).startsWith('<') && !isUpperCheck(comparison, node)) value.add('selects');
   if (other.text === '0' && /^(<|>=)$/.test(operatorOf(comparison))) value.add('sign-tested');
   if (isOrdering && other.text !== '0' && trace.isOwnValue(node) && isUpperCheck(comparison, node))
     value.add('checked');
@@ -118,6 +122,11 @@ function noteArgument(trace: Trace, node: Node, list: Node): void {
   if ((use === 'value' || use === 'unknown') && list.parent) trace.climb(list.parent, valueStep);
 }
 
+function noteReturn(trace: Trace, result: Node): void {
+  const operands = /^\+\+?$/.test(operatorOf(result)) ? result.namedChildren : [];
+  if (operands.some((operand) => trace.isOwnValue(operand))) trace.usage.value.add('grown');
+}
+
 export function valueStep(trace: Trace, node: Node, parent: Node): void {
   const { value, valueSites } = trace.usage;
   switch (parent.type) {
@@ -148,6 +157,10 @@ export function valueStep(trace: Trace, node: Node, parent: Node): void {
       return void value.add(operatorOf(parent) === '&' ? 'handed-on' : 'index');
     case 'argument_list':
       return noteArgument(trace, node, parent);
+    case 'switch_statement':
+      return void value.add('selects');
+    case 'return_statement':
+      return noteReturn(trace, withoutParentheses(node));
     default:
       return conditionStep(trace, node, parent);
   }
