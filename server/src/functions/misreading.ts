@@ -55,8 +55,10 @@ async function whyMismeasured(
   if (isWritten && !isShared(callee, dimension) && lengthOf(callee, dimension)?.usage.value.has('grown'))
     return `${label} says how much of ${name} is in use, and nothing says how much room it has`;
   if (isMeasuredForSure(callee, name, dimension)) return undefined;
-  const sizes = overruns.map(({ trial }) => trial.input.sizes[dimension] ?? 0);
-  if (sizes.includes(SMALLEST_FIXED_SIZE) && sizes.every((size) => size < LARGE_SIZE))
+  const sizeOf = ({ trial }: Result): number => trial.input.sizes[dimension] ?? 0;
+  const small = results.filter((result) => sizeOf(result) === SMALLEST_FIXED_SIZE);
+  const failsWhenSmall = small.length > 0 && small.every((result) => overruns.includes(result));
+  if (failsWhenSmall && overruns.every((result) => sizeOf(result) < LARGE_SIZE))
     return `${name} must have a certain size whatever ${label} says, and nothing says which`;
   // A slip overshoots by a little. An overshoot that grows with the length means that it counts something else.
   const [probe] = await caller.screen([probeOf(callee)], { limitMs: suspectMs(place) });
