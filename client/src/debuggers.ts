@@ -30,7 +30,7 @@ function gdbCommand(gdb: string, run: DebugRun, interpreter: 'dap' | 'mi'): stri
 }
 
 function gdbLaunch(gdb: string, run: DebugRun): Launch {
-  return { adapter: [...gdbCommand(gdb, run, 'dap'), run.program], configuration: { type: DEBUG_TYPE } };
+  return { adapter: gdbCommand(gdb, run, 'dap'), configuration: { type: DEBUG_TYPE, program: run.program } };
 }
 
 /** cpptools adds its own command for gdb as a last word, which the shell takes for its name and does not run. */

@@ -87,7 +87,16 @@ export function activate(context: vscode.ExtensionContext, server: Server): void
     userCommand(EXTENSION_COMMANDS.debugFinding, (finding: FindingRef) => debugFinding(server, finding)),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, { createDebugAdapterDescriptor }),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
-      createDebugAdapterTracker: (session) => narrator(() => sessions.get(keyOf(session))?.prepared?.run.finding),
+      createDebugAdapterTracker: (session) => {
+        const prepared = (): Prepared | undefined => sessions.get(keyOf(session))?.prepared;
+        return {
+          ...narrator(() => prepared()?.run.finding),
+          // A restarted session would launch the first run's files.
+          onWillReceiveMessage(request: { command?: string; arguments: object }) {
+            if (request.command === 'launch') Object.assign(request.arguments, prepared()?.configuration);
+          },
+        };
+      },
     }),
     vscode.debug.onDidTerminateDebugSession((session) => release(server, keyOf(session))),
   );

@@ -1,4 +1,4 @@
-// Where gdb stops, over the protocol that VS Code speaks to it.
+// Where gdb stops, over the protocol that VS Code speaks to it. ORDEAL_GDB names another gdb to try.
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { editorWith } from '../../server/test/lsp/editor';
@@ -21,7 +21,7 @@ async function debug(lines, lensLine, env) {
   const lenses = await editor.ask('textDocument/codeLens', 'main.c');
   const lens = lenses.find(({ range, command }) => range.start.line === lensLine && command.title.endsWith('Debug'));
   const run = await editor.request('ordeal/prepareDebug', lens.command.arguments[0]);
-  const gdb = { command: path.join(tools, 'bin/gdb'), speaksDap: true };
+  const gdb = { command: process.env.ORDEAL_GDB ?? path.join(tools, 'bin/gdb'), speaksDap: true };
   const { adapter: command, configuration } = chooseDebugger({ gdb })(run);
   const adapter = new Adapter(command, run.scratch);
   const counted = (stop) => stop.replace(/\d+$/, (line) => line - 1);

@@ -186,6 +186,10 @@ describe(title, { skip, timeout: 300_000 }, () => {
     await act('leaky.c', 'Run Test');
     await row('leaky.c').locator('.codicon-testing-passed-icon').waitFor();
     await act('greet/ordeal.json', 'Run Test');
+    await row('greet/ordeal.json').locator('.codicon-testing-failed-icon').waitFor();
+    await row('greet/ordeal.json')
+      .locator('.monaco-tl-twistie')
+      .click({ modifiers: ['Alt'] });
     await row('Ada Lovelace').locator('.codicon-testing-failed-icon').waitFor();
     await code.screenshot('testing');
     await act('Ada Lovelace', 'Debug Test');
@@ -197,7 +201,7 @@ describe(title, { skip, timeout: 300_000 }, () => {
   test("a task's findings reach the Problems panel", async () => {
     await code.command('Ordeal: Clear Findings');
     await code.quickOpen('task freed', 'freed');
-    await code.texts('.xterm-rows').toEqual(containing(/use-after-free/));
+    await code.texts('.xterm-rows').toEqual(containing(/ordeal: 1 error/));
     await code.command('Problems: Focus on Problems View');
     await code.problems().toEqual([expect.stringMatching(/use-after-free \[Ln 9,/)]);
   });

@@ -47,14 +47,12 @@ export class Documents {
   }
 
   /** The URI under which the editor has the file open, if it has. */
-  uri({ workspace, file }: Place): string {
-    const absolute = path.resolve(workspace, file);
-    return this.opened.get(realPath(absolute))?.document.uri ?? URI.file(absolute).toString();
+  uri({ workspace, file }: Place, real = realPath(path.resolve(workspace, file))): string {
+    return this.opened.get(real)?.document.uri ?? URI.file(path.resolve(workspace, file)).toString();
   }
 
   /** The same object for as long as the text stays the same. */
-  source({ workspace, file }: Place): SourceFile | undefined {
-    const real = realPath(path.resolve(workspace, file));
+  source({ workspace, file }: Place, real = realPath(path.resolve(workspace, file))): SourceFile | undefined {
     const document = this.opened.get(real)?.document;
     const stamp = document ? String(document.version) : stampOf(statOf(real));
     let entry = this.sources.get(real);

@@ -81,7 +81,7 @@ function consequenceLenses(context: Context, uri: string): CodeLens[] {
     const { kind, severity, id, location } = finding;
     // To exit at once is to survive.
     if (kind === 'unfreed' && severity === 'information') continue;
-    const home = context.documents.uri({ workspace: snapshot.workspace, file: location.file });
+    const home = snapshot.uri(location.file);
     for (const { at, trigger } of culprits(finding)) {
       const range = snapshot.identity(at.file) === identity && snapshot.range(at);
       const title = CONSEQUENCES[kind] + (trigger === undefined ? '' : ' when this fails');

@@ -11,7 +11,7 @@ export interface Result {
   findings: Finding[];
   /** Absent while it runs. */
   report?: Report;
-  /** Where to show what has no location of its own. */
+  /** Where to show what has no location of its own, if there is any. */
   anchor?: Location;
 }
 

@@ -135,7 +135,8 @@ export async function runCheck(context: Context, check: Check, options: RunOptio
     if (onSave && mutation.hasEnded && mutation.snapshot.workspace === workspace) mutations.delete(file);
   results.add(result);
   const report = await tortureInto(context, result, options);
-  result.anchor = await anchorOf(snapshot, file);
+  // Most reports need none, and finding `main` takes a parse of the whole file.
+  if (report.error || report.notices.length > 0) result.anchor = await anchorOf(snapshot, file);
   if (signal.aborted) {
     // What was found before the user's own cancellation is still true.
     if (signal.reason === OVERTAKEN || result.findings.length === 0) results.remove((other) => other === result);

@@ -36,7 +36,7 @@ export class Snapshot {
   /** Undefined if the file is gone. */
   edits(file: string): EditMap | undefined {
     const then = this.sources.get(file);
-    const now = this.documents.source({ workspace: this.workspace, file });
+    const now = this.documents.source({ workspace: this.workspace, file }, this.identity(file));
     if (!then || !now) return undefined;
     let entry = this.maps.get(file);
     if (entry?.now !== now) this.maps.set(file, (entry = { now, map: new EditMap(then.text, now.text) }));
@@ -50,6 +50,10 @@ export class Snapshot {
 
   locate(location: Location): EditorLocation | undefined {
     const range = this.range(location);
-    return range && { uri: this.documents.uri({ workspace: this.workspace, file: location.file }), range };
+    return range && { uri: this.uri(location.file), range };
+  }
+
+  uri(file: string): string {
+    return this.documents.uri({ workspace: this.workspace, file }, this.identity(file));
   }
 }

@@ -17,6 +17,7 @@ import {
   isLocal,
   mentions,
   statementsAfter,
+  testedAcquisitionOf,
 } from './syntax';
 
 /** What gives back the result of a libc call. */
@@ -72,7 +73,7 @@ export function isHarmless(call: Node): boolean {
 export function releaseFix(input: FixInput): Fix | undefined {
   const { kind, location, triggers } = input.finding;
   const call = kind === 'leak' || kind === 'fd-leak' ? callAt(input, location) : undefined;
-  const held = call && acquisitionOf(call);
+  const held = call && (acquisitionOf(call) ?? testedAcquisitionOf(call));
   if (!held || !isLocal(held.target) || triggers.length === 0) return undefined;
   const scope = held.statement.parent!;
 

@@ -108,6 +108,16 @@ export function acquisitionOf(call: Node): Acquisition | undefined {
   return target && !hasEffects ? { statement, call, value, target } : undefined;
 }
 
+/** `if (!(target = call(…))) return …;` */
+export function testedAcquisitionOf(call: Node): Acquisition | undefined {
+  const statement = enclosing(call, 'if_statement');
+  const tested = statement?.parent?.type === 'compound_statement' && earlyReturnOf(statement) && nullTested(statement);
+  const assignment = tested ? unwrapped(tested) : undefined;
+  if (!statement || assignment?.childForFieldName('operator')?.text !== '=') return undefined;
+  const [target, value] = [assignment.childForFieldName('left')!, assignment.childForFieldName('right')!];
+  return unwrapped(value).id === call.id ? { statement, call, value, target } : undefined;
+}
+
 /** What `!x`, `x == NULL` or `NULL == x` tests. */
 export function nullTested(guard: Node): Node | undefined {
   const condition = guard.type === 'if_statement' ? guard.childForFieldName('condition') : null;
