@@ -6,7 +6,7 @@
 
 enum {
     MALLOC_ALIGNMENT = 16,
-    FENCED_BLOCKS = 8192, // each takes two of the 65,530 mappings that the kernel allows
+    FENCED_BLOCKS = 8192,         // each takes two of the 65,530 mappings that the kernel allows
     FENCED_BLOCKS_PER_STACK = 16, // and after those, the ones at powers of two
     // realloc moves every block, to expose stale pointers, until doing so would make growth quadratic.
     MOVING_REGROWTHS = 32,

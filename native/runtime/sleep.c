@@ -49,7 +49,7 @@ WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *l
 #define CLOCK(type, name, parameters, arguments)                                                                       \
     WRAP(type, name, parameters) {                                                                                     \
         has_read_clock = true;                                                                                         \
-        return REAL(name) arguments;                                                                                   \
+        return CALL_REAL(name, arguments);                                                                             \
     }
 CLOCK(time_t, time, (time_t * result), (result))
 CLOCK(int, gettimeofday, (void *result, void *zone), (result, zone))

@@ -196,7 +196,7 @@ WRAP(int, pthread_key_create, (pthread_key_t * key, void (*destructor)(void *)))
 #define SET_UP(name, parameters, arguments, failure)                                                                   \
     WRAP(int, name, parameters) {                                                                                      \
         check_range(object, sizeof *object, ACCESS_WRITE, CALLER);                                                     \
-        int result = REAL(name) arguments;                                                                             \
+        int result = CALL_REAL(name, arguments);                                                                       \
         return point_reach(CALL_##name, CALLER).fails ? (failure) : result;                                            \
     }
 SET_UP(pthread_mutex_init, (pthread_mutex_t * object, const void *attributes), (object, attributes), errno)

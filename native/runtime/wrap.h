@@ -32,12 +32,13 @@
 enum { PROMPT, BLOCKS };
 #define FAILABLE(type, name, call, blocks, parameters, arguments)                                                      \
     WRAP(type, name, parameters) {                                                                                     \
-        return point_reach(CALL_##call, CALLER).fails ? -1 : RESTARTED_UNLESS(blocks, REAL(name) arguments);           \
+        return point_reach(CALL_##call, CALLER).fails ? -1 : RESTARTED_UNLESS(blocks, CALL_REAL(name, arguments));     \
     }
 #define OPENER(name, call, blocks, parameters, arguments)                                                              \
     WRAP(int, name, parameters) {                                                                                      \
         struct point point = point_reach(CALL_##call, CALLER);                                                         \
-        return point.fails ? -1 : descriptor_opened(RESTARTED_UNLESS(blocks, REAL(name) arguments), point.stack);      \
+        return point.fails ? -1                                                                                        \
+                           : descriptor_opened(RESTARTED_UNLESS(blocks, CALL_REAL(name, arguments)), point.stack);     \
     }
 
 // The body of a variadic wrapper: `call` may use the further arguments as `rest`.
@@ -63,6 +64,7 @@ void reals_resolve_all(void);
     })
 // libc's version of a function that is wrapped in this file, or of one that a header declares.
 #define REAL(name) REAL_AS(__typeof__(&wrap_##name), #name)
+#define CALL_REAL(name, arguments) REAL(name) arguments // NOLINT(bugprone-macro-parentheses): they bring their own
 #define LIBC(name) REAL_AS(__typeof__(&(name)), #name)
 
 // wrap_stdio.c: checks the stream, and sets its error flag if the call is to fail.

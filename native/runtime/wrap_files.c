@@ -73,7 +73,7 @@ FAILABLE(int, unlinkat, unlink, PROMPT, (int folder, const char *path, int flags
 FAILABLE(int, remove, unlink, PROMPT, (const char *path), (MODIFY(path)))
 
 #define REDIRECTED(name, parameters, arguments)                                                                        \
-    WRAP(int, name, parameters) { return RESTARTED(REAL(name) arguments); }
+    WRAP(int, name, parameters) { return RESTARTED(CALL_REAL(name, arguments)); }
 REDIRECTED(access, (const char *path, int mode), (READ(path), mode))
 REDIRECTED(faccessat, (int folder, const char *path, int mode, int flags), (folder, READ(path), mode, flags))
 REDIRECTED(chdir, (const char *path), (READ(path)))

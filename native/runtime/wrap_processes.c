@@ -40,7 +40,7 @@ static int start_program(struct start start, struct frame *caller) {
     const char *path = path_redirect(start.path, PATH_READ, buffer, caller);
     size_t argument_count = count_of(start.arguments), count = count_of(start.environment);
     if (start.arguments) check_range(start.arguments, (argument_count + 1) * sizeof(char *), ACCESS_READ, caller);
-    for (size_t i = 0; i < argument_count; i++) check_string(start.arguments[i], caller);
+    for (size_t i = 0; start.arguments && i < argument_count; i++) check_string(start.arguments[i], caller);
     if (!engaged || !channel->prebuilt || !is_user_path(path)) return start_with(&start, path, start.environment);
     char preload[PATH_MAX] = "LD_PRELOAD=", *environment[count + 2];
     text_append(preload, sizeof preload, setup.preload);

@@ -63,7 +63,7 @@ export class Campaign {
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
-    const examiner = new Examiner(session, patienceOf(limits), listener.onRun);
+    const examiner = new Examiner(session, patienceOf(limits), (settled) => listener.onRun(settled));
     examiner.consider(run);
     if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run));
     await examiner.settle();

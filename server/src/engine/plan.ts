@@ -22,7 +22,10 @@ export class Planner {
     private readonly shard: Shard = { index: 1, count: 1 },
   ) {
     const alike = new Map<number, Site[]>();
-    for (const site of sites) alike.get(site.stack.key)?.push(site) ?? alike.set(site.stack.key, [site]);
+    for (const site of sites) {
+      if (!alike.has(site.stack.key)) alike.set(site.stack.key, []);
+      alike.get(site.stack.key)!.push(site);
+    }
     for (const group of alike.values()) {
       if (group.length <= 4) continue;
       // By key, since the order of threads differs from one machine to the next.
