@@ -8,7 +8,7 @@ import { manifest, root, temporaryFolder } from '../scripts/lib/project.mjs';
 const GROUPS = ['cases/core', 'cases/guard', 'cases/faults', 'cases/hang', 'cases/uninit', 'beyond'];
 /** The other tools confine nothing, so programs that could reach beyond their folder are left out. */
 const UNSUITABLE = /\b(v?fork|kill|raise|signal|sigaction|system|popen|unlink|remove|rename)\(|ERROR:|--strict|ordeal:/;
-const SECONDS = 60;
+const SECONDS = 30;
 
 const { values } = parseArgs({ options: { funcheck: { type: 'string' }, torturette: { type: 'string' } } });
 const ordeal = [process.execPath, path.join(root, manifest.bin.ordeal), 'run', '--stdin', '-', 'a.c', '--'];

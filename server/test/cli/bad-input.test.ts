@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { report } from '../report/samples';
@@ -81,4 +82,9 @@ test.each([
     exitCode: 2,
     stderr: `ordeal: error: Ordeal needs Linux, and ${message}`,
   });
+});
+
+test.skipIf(!fs.existsSync('/usr/bin/musl-gcc'))('a compiler for musl is refused', async () => {
+  const { exitCode, stderr } = await sandbox(FILES).ordeal(['run'], { env: { CC: 'musl-gcc' } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^ordeal: error: .*musl.*only with glibc/)]);
 });

@@ -51,3 +51,25 @@ test('a local git URL, installed globally', { timeout: INSTALL_MS }, async () =>
   await execa('npm', ['install', '--global', '--prefix', prefix, `git+file://${root}/repository`], { cwd: root });
   await expectWorking(inside, path.join(prefix, 'bin/ordeal'));
 });
+
+test.skipIf(!fs.existsSync('/usr/bin/unzip'))(
+  'the .vsix holds what the Marketplace shows, and works unpacked',
+  { timeout: INSTALL_MS },
+  async () => {
+    const { root, inside } = sandbox({ 'a.c': LEAKY });
+    const vsix = process.env.ORDEAL_VSIX ?? path.join(root, 'ordeal.vsix');
+    if (!process.env.ORDEAL_VSIX) await execa(process.execPath, ['scripts/package.mjs', vsix], { cwd: PROJECT });
+    const folder = path.join(root, 'my extensions');
+    await execa('unzip', ['-q', vsix, '-d', folder]);
+    const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
+    const manifest = read('extension.vsixmanifest');
+    expect(manifest).toContain(`TargetPlatform="linux-${process.arch}"`);
+    const assets = new Map(
+      [...manifest.matchAll(/Services\.([\w.]+)" Path="([^"]+)"/g)].map(([, type, file]) => [type, file]),
+    );
+    for (const type of ['Icons.Default', 'Content.Details', 'Content.Changelog', 'Content.License'])
+      expect(read(assets.get(type)), type).not.toBe('');
+    expect(read(assets.get('Content.Details'))).not.toMatch(/\]\((?!https:|#)/);
+    await expectWorking(inside, path.join(folder, 'extension/dist/cli.js'));
+  },
+);

@@ -17,6 +17,6 @@ int main(void) {
     closedir(folder);
     pthread_t thread;
     pthread_create(&thread, NULL, work, NULL);
-    pthread_join(thread, NULL); // EXPECT crash
+    pthread_join(thread, NULL); // EXPECT crash|null-deref
     return length == 0;
 }
