@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs, stripVTControlCharacters } from 'node:util';
+import { split } from 'shlex';
 import { manifest, root, temporaryFolder } from '../scripts/lib/project.mjs';
 
 const GROUPS = ['cases/core', 'cases/guard', 'cases/faults', 'cases/hang', 'cases/uninit', 'beyond'];
@@ -29,12 +30,12 @@ async function judge(source) {
   const directive = (name) => new RegExp(`// ${name}: (.*)`).exec(source)?.[1] ?? '';
   fs.writeFileSync(path.join(cwd, 'a.c'), source);
   await inside('sh', ['-c', directive('SETUP')]);
-  const compile = ['-g', '-O0', '-fno-builtin', '-w', 'a.c', '-pthread', '-ldl'];
+  const compile = ['-g', '-O0', '-fno-builtin', '-fgnu89-inline', '-w', 'a.c', '-pthread', '-ldl'];
   await inside('gcc', [...compile, '-o', 'plain']);
   await inside('gcc', [...compile, '-fsanitize=address', '-o', 'sanitized']);
   const inputFile = /--stdin (\S+)/.exec(directive('RUN'))?.[1];
   const input = inputFile ? fs.readFileSync(path.join(cwd, inputFile)) : '';
-  const args = / -- (.*)/.exec(directive('RUN'))?.[1].split(' ') ?? [];
+  const args = split(/ -- (.*)/.exec(directive('RUN'))?.[1] ?? '');
   const answers = {};
   for (const [name, [command, complaint]] of Object.entries(TOOLS)) {
     // timeout(1) ends the tool's whole process group.

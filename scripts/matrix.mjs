@@ -12,6 +12,9 @@ import { root, run } from './lib/project.mjs';
 
 const TOOLCHAINS = ['gcc', 'clang', 'gcc=16', 'clang=23', 'debian:bullseye', 'debian:trixie'];
 const FIXTURES = ['node', 'node_modules/vitest/vitest.mjs', 'run', '--reporter=dot', 'server/test/cases'];
+// Before version 12, gcc cannot fill unset locals with a pattern, which one case relies on.
+const FILL_PROBE = ['-ftrivial-auto-var-init=pattern', '-fsyntax-only', '-xc', '/dev/null'];
+const NEEDS_FILL = 'unset-local-pointer';
 
 const { values, positionals } = parseArgs({ options: { release: { type: 'boolean' } }, allowPositionals: true });
 const project = values.release ? await buildPortable() : root;
@@ -20,8 +23,9 @@ const rows = [];
 
 async function tryCompiler(name, runThere, env) {
   await runThere([env.CC, '--version'], env);
-  const { failed } = await runThere(FIXTURES, env);
-  rows.push({ name, failed });
+  const cannotFill = (await runThere([env.CC, ...FILL_PROBE], env)).failed;
+  const { failed } = await runThere([...FIXTURES, ...(cannotFill ? ['-t', `^(?!.*${NEEDS_FILL})`] : [])], env);
+  rows.push({ name: cannotFill ? `${name}, without ${NEEDS_FILL}` : name, failed });
 }
 
 const runHere = ([command, ...args], env) => run(command, args, { cwd: project, env, reject: false });
