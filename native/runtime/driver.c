@@ -131,6 +131,7 @@ static void conclude(const void *result, size_t size) {
         holders_hand_over((struct range){(uintptr_t)result, (uintptr_t)result + size});
         for (unsigned slot = 0; slot < MAX_ARGUMENTS && heap.live_user_blocks; slot++)
             holders_hand_over(borrowed_output(slot));
+        descriptors_check();
         leaks_check(main_arguments);
     }
     output_show_pending();

@@ -1,7 +1,7 @@
 // Decides what a run's faults mean: their kinds, severities and places.
 import os from 'node:os';
 import { callTable, POOL_CALL } from '../engine/calls';
-import type { Fault, FaultKind, Point, Run, Subject } from '../engine/types';
+import type { Fault, FaultKind, Point, Run, Stack, Subject } from '../engine/types';
 import type { Kind, Severity, Trigger } from '../model';
 import type { Sources } from '../source/sources';
 import type { Hangs } from './hangs';
@@ -61,7 +61,12 @@ export class Judge {
   ) {}
 
   notePlainRun({ faults }: Run): void {
-    for (const { kind, blockStack } of faults) if (kind === 'fd-closed') this.closed.add(blockStack?.key);
+    for (const { kind, blockStack } of faults) if (kind === 'fd-closed') this.noteClosed(blockStack);
+  }
+
+  /** What this stack opens is closed when nothing fails. */
+  noteClosed(opener: Stack | undefined): void {
+    this.closed.add(opener?.key);
   }
 
   sightings(run: Run): Sighting[] {

@@ -1,8 +1,9 @@
 // Makes the calls inside one function fail in turn, for each of its inputs.
 import { Planner } from '../engine/plan';
-import type { Site } from '../engine/types';
+import type { Fault, Site } from '../engine/types';
 import type { Result } from './caller';
 import type { Trial } from './encode';
+import type { Input } from './inputs/input';
 import type { Reporter } from './reporter';
 import { weightOf } from './symptoms';
 import { suspectMs, type Workplace } from './workplace';
@@ -19,6 +20,7 @@ export class FailingCalls {
   readonly sites: Site[] = [];
   private readonly essential: Trial[] = [];
   private readonly further: Trial[] = [];
+  private readonly plain = new Map<Input, Result>();
   private readonly hung = new Set<number | undefined>();
 
   /** `plain` are calls that did their work with nothing failing. */
@@ -30,7 +32,9 @@ export class FailingCalls {
     const { mayFail, shard, budgetMs } = place.context.settings;
     const seen = new Set<string>();
     const callsSome = plain.filter(({ sites }) => sites.length > 0);
-    for (const { trial, sites: all } of callsSome.sort((a, b) => weightOf(a.trial) - weightOf(b.trial))) {
+    for (const result of callsSome.sort((a, b) => weightOf(a.trial) - weightOf(b.trial))) {
+      const { trial, sites: all } = result;
+      this.plain.set(trial.input, result);
       const sites = mayFail ? all.filter(mayFail) : all;
       const known = seen.size;
       for (const { key, count } of sites) seen.add(`${key} ${Math.min(count, MANY_OCCURRENCES)}`);
@@ -70,16 +74,25 @@ export class FailingCalls {
     return this.make(this.further, deadline);
   }
 
+  /** A descriptor has leaked only if the same call opens and closes it when nothing fails. */
+  private withoutKeptDescriptors(result: Result): Result {
+    const { sites = [], faults = [] } = this.plain.get(result.trial.input) ?? {};
+    const isUsuallyClosed = ({ kind, blockStack }: Fault): boolean =>
+      sites.some(({ stack }) => stack.key === blockStack?.key) &&
+      !faults.some((usual) => usual.kind === kind && usual.blockStack?.key === blockStack?.key);
+    return { ...result, faults: result.faults.filter((each) => each.kind !== 'fd-left-open' || isUsuallyClosed(each)) };
+  }
+
   private async make(trials: Trial[], deadline?: number): Promise<void> {
     const { caller } = this.place;
     for (let pending = trials; ;) {
       pending = pending.filter(({ point }) => !this.hung.has(point?.site.key));
       const made = await caller.screen(pending, { limitMs: suspectMs(this.place), deadline });
-      for (const result of made) this.results.push(result);
+      for (const result of made) this.results.push(this.withoutKeptDescriptors(result));
       const last = made.at(-1);
       if (!last?.stop) return;
       const run = await caller.run(last.trial);
-      last.faults = run.faults;
+      this.results.splice(-1, 1, this.withoutKeptDescriptors({ ...last, faults: run.faults }));
       if (run.stop) {
         this.hung.add(last.trial.point?.site.key);
         this.reporter.reportHang(run, last.trial);

@@ -90,6 +90,8 @@ export class Reporter {
     const run = await caller.run(trial);
     const isWanted = (fault: Fault): boolean => symptoms.keyOf(fault) === key;
     if (!faultsOf(run).some(isWanted)) return false;
+    for (const { kind, blockStack } of run.faults.filter(isWanted))
+      if (kind === 'fd-left-open') this.judge.noteClosed(blockStack);
     const settled: Run[] = [];
     const examiner = new Examiner(session, suspectMs(this.place), (each) => settled.push(each));
     const faults = faultsOf(run).filter((fault) => isWanted(fault) || fault.kind === 'unwritten-read');

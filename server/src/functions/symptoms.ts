@@ -6,10 +6,10 @@ import type { Places } from '../findings/places';
 import type { Result } from './caller';
 import { bytesOf, type Trial } from './encode';
 
-/** A function may well keep blocks and descriptors for its next call, or hand them to its caller. */
-const HARMLESS: FaultKind[] = ['unfreed', 'fd-left-open', 'fd-closed', 'own-malloc', 'not-called', 'kept'];
+/** A function may well keep blocks for its next call. */
+const HARMLESS: FaultKind[] = ['unfreed', 'fd-closed', 'own-malloc', 'not-called', 'kept'];
 /** A call with only these has done its work. */
-const MILD: FaultKind[] = ['leak', 'stash', 'unwritten-read'];
+const MILD: FaultKind[] = ['leak', 'fd-left-open', 'stash', 'unwritten-read'];
 
 export interface Symptom {
   key: string;
@@ -29,11 +29,14 @@ function isEchoOf(earlier: Fault, fault: Fault): boolean {
   return fault.region === 'global' || (fault.region === 'borrowed' && isSameSide);
 }
 
+/** With nothing failing, a descriptor that stays open may be the caller's now. */
+const isHarmless = ({ kind, lastFailedStack }: Fault): boolean =>
+  HARMLESS.includes(kind) || (kind === 'fd-left-open' && !lastFailedStack);
+
 /** The faults that count. */
 export function faultsOf({ faults }: Pick<Result, 'faults'>): Fault[] {
   return faults.filter(
-    (fault, index) =>
-      !HARMLESS.includes(fault.kind) && !faults.slice(0, index).some((earlier) => isEchoOf(earlier, fault)),
+    (fault, index) => !isHarmless(fault) && !faults.slice(0, index).some((earlier) => isEchoOf(earlier, fault)),
   );
 }
 
@@ -50,7 +53,7 @@ export class Symptoms {
   keyOf(fault: Fault): string {
     const { kind, region, returns, stack, blockStack, count } = fault;
     if (kind === 'stash') return `stash ${returns} ${this.holders.variableOf(count)} ${blockStack?.key}`;
-    const isAboutOrigin = kind === 'leak' || fault.isDamage;
+    const isAboutOrigin = kind === 'leak' || kind === 'fd-left-open' || fault.isDamage;
     const [spot] = isAboutOrigin ? this.places.holderSpots(blockStack, returns) : this.places.spots(stack);
     return `${kind} ${region === 'borrowed' && returns} ${spot?.frame.line} ${spot?.frame.file}`;
   }

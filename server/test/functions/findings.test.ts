@@ -143,3 +143,10 @@ void or_exit(const char *text, char **out) { if (!(*out = strdup(text)) || !*tex
   expect(labelsOf(report)).toEqual(['leak in_thread', 'leak slurp', 'overrun first_line', 'underrun first_line']);
   expect(report.findings.find(({ kind }) => kind === 'underrun').triggers).toMatchObject([{ call: 'read' }]);
 });
+
+test('a file left open after a failure is a finding, and one that is handed back is none', async () => {
+  const { run } = library(`
+int loads(void) { FILE *f = fopen("/dev/null", "r"); char *p = f ? malloc(1) : NULL; if (!p) return -1; free(p); return fclose(f); }
+FILE *opens(void) { FILE *f = fopen("/dev/null", "r"); free(malloc(1)); return f ? f : fopen("/dev/zero", "r"); }`);
+  expect(labelsOf(await run())).toEqual(['fd-leak loads']);
+});

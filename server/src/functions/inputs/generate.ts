@@ -1,6 +1,15 @@
 import { LARGEST_SIZE, type Plan, type Role } from '../planning/plan';
 import { conditionsOf } from '../reading/subjects';
-import { contentLength, dimensionsOf, LAYOUTS, numberFor, writeElement, type Input, type Layout } from './input';
+import {
+  contentLength,
+  dimensionsOf,
+  elementSizeOf,
+  LAYOUTS,
+  numberFor,
+  writeElement,
+  type Input,
+  type Layout,
+} from './input';
 import { Random } from './random';
 
 const ESSENTIAL_SIZES = [0, 1, 2, 16, 17, 4095, 4096];
@@ -11,6 +20,8 @@ const MIN_RANDOM_INPUTS = 100;
 const LAST_SMALL_SIZE = 18;
 const MAX_LITERAL_SIZES = 24;
 const MAX_CHARACTERS = 48;
+/** Longer contents repeat after this many elements, which makes them cheap. */
+const PERIOD = 251;
 
 const LETTERS = Buffer.from('abcdefghijklmnopqrstuvwxyz');
 const DIGITS = Buffer.from('0123456789');
@@ -112,11 +123,15 @@ class Generator {
   private contentsOf(role: Role, length: number, palette: Buffer | undefined): Buffer {
     const { random } = this;
     const contents = Buffer.alloc(length);
+    if (length === 0) return contents;
+    const period = Math.min(length, PERIOD * elementSizeOf(role));
     if (role.kind === 'buffer' && !holdsBytes(role)) {
-      for (let at = 0; at < length; at += role.element.size) writeElement(contents, at, role, random.below(1 << 16));
-    } else if (length > 0) {
+      for (let at = 0; at < period; at += role.element.size) writeElement(contents, at, role, random.below(1 << 16));
+      contents.fill(contents.subarray(0, period), period);
+    } else {
       const bytes = palette ?? this.anyPalette();
-      for (let at = 0; at < length; at++) contents[at] = random.pick(bytes);
+      for (let at = 0; at < period; at++) contents[at] = random.pick(bytes);
+      contents.fill(contents.subarray(0, period), period);
       const { words } = this.plan.subject.literals;
       if (!palette && words.length > 0 && random.below(2))
         random.pick(words).copy(contents, random.below(2) * random.below(length));
@@ -175,6 +190,9 @@ export function generateInputs(plan: Plan, seed: number): { essential: Input[]; 
   ];
   const essential = distinct(plan, fixed, seen);
   const count = Math.max(INPUTS_PER_FUNCTION - essential.length, MIN_RANDOM_INPUTS);
-  const random = Array.from({ length: count + count / 2 }, () => generator.any());
-  return { essential, further: distinct(plan, random, seen).slice(0, count) };
+  const further: Input[] = [];
+  // A function of a few small numbers has no more to offer.
+  for (let tries = 0; tries < 2 * count && further.length < count; tries++)
+    further.push(...distinct(plan, [generator.any()], seen));
+  return { essential, further };
 }
