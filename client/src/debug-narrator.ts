@@ -1,11 +1,11 @@
-// Says why the program has stopped, where the debugger only knows of a signal.
+// Says why the program has stopped, where the debugger only knows of a signal, and keeps its output plain text.
 import * as vscode from 'vscode';
 import type { Finding } from '../../server/src/model';
-import { printable } from '../../server/src/report/printable';
+import { printable, printableOutput } from '../../server/src/report/printable';
 
 interface AdapterMessage {
   event?: string;
-  body?: { reason?: string; description?: string; exceptionBreakpointFilters?: unknown };
+  body?: { reason?: string; description?: string; output?: string; exceptionBreakpointFilters?: unknown };
 }
 
 /** What gdb and CodeLLDB call a stop at a signal. */
@@ -27,8 +27,9 @@ export function narrator(findingOf: () => Finding | undefined): vscode.DebugAdap
   let stopsTold = 0;
   return {
     onDidSendMessage({ event, body }: AdapterMessage): void {
-      // They are for Ada and C++.
+      // These filters are for Ada and C++.
       delete body?.exceptionBreakpointFilters;
+      if (event === 'output' && body?.output) body.output = printableOutput(body.output);
       const finding = findingOf();
       if (event !== 'stopped' || !body || !finding || !SIGNAL_REASONS.includes(body.reason ?? '')) return;
       const stop = stopsOf(finding)[stopsTold++];

@@ -20,7 +20,7 @@ describe(title, { skip, timeout: 300_000 }, () => {
     page = code.page;
     await code.openFolder('my projéct', {
       'leaky.c': LEAKY,
-      'freed.c': `// ordeal: ignore unfreed the point of the program\n${USES_FREED.replace('\n\n', '\n')}`,
+      'freed.c': `// ordeal: ignore unfreed the point of the program\n${USES_FREED.replace('\n\n', '\n').replace('room', 'room\\33[31m')}`,
       'library/queue.c': STASHES,
       'library/ordeal.json': '{}',
       'greet/greet.c': WANTS_ARGUMENTS,
@@ -77,6 +77,10 @@ describe(title, { skip, timeout: 300_000 }, () => {
   test("a finding's kind opens the manual", async () => {
     await page.locator('.markers-panel a.monaco-link', { hasText: 'leak' }).click();
     await code.texts('.tab').toEqual(containing(/Preview findings\.md/));
+    const preview = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    const entry = preview.locator('#leak');
+    await expect.poll(() => entry.evaluate((one) => Math.abs(one.getBoundingClientRect().top)), WAIT).toBeLessThan(100);
+    await code.screenshot('manual');
     await page.locator('.tab', { hasText: 'findings.md' }).locator('.codicon-close').click();
   });
 
@@ -125,6 +129,8 @@ describe(title, { skip, timeout: 300_000 }, () => {
     await code.debugButton('Continue').click();
     await code.frames().toEqual(['main freed.c 9']);
     await code.texts(pause).toEqual(['Paused on use-after-free']);
+    await code.command('Focus on Debug Console View');
+    await code.texts('.repl .monaco-list-row').toEqual(containing(/^no room\\x1b\[31m$/));
     await code.debugButton('Restart').click();
     await code.frames().toEqual(['main freed.c 7']);
     await code.debugButton('Stop').click();
@@ -193,6 +199,8 @@ describe(title, { skip, timeout: 300_000 }, () => {
     await row('Ada Lovelace').locator('.codicon-testing-failed-icon').waitFor();
     await code.screenshot('testing');
     await act('Ada Lovelace', 'Debug Test');
+    await code.debugButton('Continue').waitFor();
+    await code.command('Focus on Call Stack View');
     await code.frames().toEqual(['main greet.c 8']);
     await code.debugButton('Stop').click();
     await code.count('.debug-toolbar:visible').toBe(0);

@@ -39,6 +39,7 @@ export class Editor {
     });
     this.connection = createProtocolConnection(this.process.stdout, this.process.stdin);
     this.connection.onNotification((method, params) => void this.received.push({ method, params }));
+    this.connection.onUnhandledProgress((params) => void this.received.push({ method: '$/progress', params }));
     this.connection.onRequest((method, params) => {
       this.received.push({ method, params });
       if (method === 'workspace/configuration') return [this.settings];

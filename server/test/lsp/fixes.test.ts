@@ -61,3 +61,19 @@ test.each([
 ])('stating "%s" takes the finding away', async (contract, text) => {
   expect(await expectCured(text, ({ title }) => title.startsWith('State'))).toContain(`// ordeal: ${contract}\n`);
 });
+
+test("a blind spot's quick fix has the pool's blocks checked", async () => {
+  const editor = await editorWith({
+    'main.c': read('../cases/pool/arena-overrun.c')
+      .replace(/.*ordeal:.*\n/g, '')
+      .replace('name[32]', 'town[32]'),
+  });
+  await editor.torture('main.c');
+  const [notice, ...others] = editor.diagnostics('main.c');
+  expect([notice.code, others]).toEqual(['blind-spot', []]);
+  const [action] = await editor.actions('main.c', notice.range);
+  expect(action.title).toMatch(/\/\/ ordeal: allocates/);
+  await editor.applyEdit(action.edit);
+  await editor.torture('main.c');
+  expect(editor.diagnostics('main.c').map(({ code }) => code)).toEqual(['overrun']);
+});
