@@ -1,8 +1,9 @@
-// Runs the fixtures with other toolchains: node scripts/matrix.mjs [--release] [TOOLCHAIN...]
+// Runs the fixtures with other toolchains: node scripts/matrix.mjs [--release] [--quick] [TOOLCHAIN...]
 //   gcc, clang-15      a compiler on PATH
 //   gcc=16, clang=23   that version, from conda-forge
 //   debian:trixie      that release's glibc, with its gcc and its clang
 // With --release, Ordeal's own binaries are the portable ones of the published .vsix.
+// With --quick, failure runs are made in the default way only.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { installTools } from './lib/conda.mjs';
@@ -16,12 +17,16 @@ const FIXTURES = ['node', 'node_modules/vitest/vitest.mjs', 'run', '--reporter=d
 const FILL_PROBE = ['-ftrivial-auto-var-init=pattern', '-fsyntax-only', '-xc', '/dev/null'];
 const NEEDS_FILL = 'unset-local-pointer';
 
-const { values, positionals } = parseArgs({ options: { release: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { release: { type: 'boolean' }, quick: { type: 'boolean' } },
+  allowPositionals: true,
+});
 const project = values.release ? await buildPortable() : root;
 if (!values.release) await run(process.execPath, ['scripts/build.mjs']);
 const rows = [];
 
-async function tryCompiler(name, runThere, env) {
+async function tryCompiler(name, runThere, compiler) {
+  const env = { ...compiler, ...(values.quick && { ORDEAL_STRATEGIES: 'rollback' }) };
   await runThere([env.CC, '--version'], env);
   const cannotFill = (await runThere([env.CC, ...FILL_PROBE], env)).failed;
   const { failed } = await runThere([...FIXTURES, ...(cannotFill ? ['-t', `^(?!.*${NEEDS_FILL})`] : [])], env);

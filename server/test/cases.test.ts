@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { casesOf, checkCase, essenceOf, GROUPS } from './cases/case';
 
-const STRATEGIES = ['rollback', 'fork', 'replay'].map((strategy) => [`--strategy=${strategy}`]);
+// scripts/matrix.mjs --quick narrows them.
+const STRATEGIES = (process.env.ORDEAL_STRATEGIES?.split(',') ?? ['rollback', 'fork', 'replay']).map((strategy) => [
+  `--strategy=${strategy}`,
+]);
 const ABOUT_THE_KERNEL = ['hang', 'isolation', 'faults'];
 
 describe.each(GROUPS)('%s', (group) => {
