@@ -4,6 +4,13 @@
 
 enum { ALLOCA_REDZONE = 32 };
 
+// A loop that fills a large buffer a byte at a time is given a granule at a time, except at the buffer's end.
+ALWAYS_INLINE bool is_in_long_run(const uint8_t *shadow) {
+    uint64_t before[4];
+    __builtin_memcpy(before, shadow - sizeof before, sizeof before);
+    return !(before[0] | before[1] | before[2] | before[3]) && shadow[1] == SHADOW_UNWRITTEN;
+}
+
 // The first write to fresh memory comes here, so the usual case must be short: it extends a granule's written prefix.
 ALWAYS_INLINE bool is_first_write(uintptr_t address, size_t size) {
     uint8_t *shadow = shadow_of(address);
@@ -12,14 +19,27 @@ ALWAYS_INLINE bool is_first_write(uintptr_t address, size_t size) {
     bool follows_prefix = offset ? *shadow == offset && in_heap(address) &&
                                        *(uint8_t *)(address + size - 1) == heap_settings.fill && heap_settings.fill
                                  : *shadow == SHADOW_UNWRITTEN;
-    if (follows_prefix) *shadow = end % GRANULE;
+    if (follows_prefix) *shadow = size < sizeof(int) && !offset && is_in_long_run(shadow) ? 0 : end % GRANULE;
     return follows_prefix;
 }
 
+// A member that lies beside padding never joins the prefix, so every access to it comes here too.
+ALWAYS_INLINE bool is_written_already(uintptr_t address, size_t size) {
+    if (size > sizeof(int) || job.perturb_module || has_pools) return false;
+    const struct block *block = heap_find_live(address);
+    if (!block || address + size > block_end(block)) return false;
+    bool has_fill = false;
+    for (size_t i = 0; i < size; i++) has_fill |= ((const uint8_t *)address)[i] == heap_settings.fill;
+    return !has_fill;
+}
+
 #define CHECKS(suffix, parameters, size)                                                                               \
-    WRAP(void, __asan_report_load##suffix##_noabort, parameters) { access_judge(address, size, ACCESS_READ, CALLER); } \
+    WRAP(void, __asan_report_load##suffix##_noabort, parameters) {                                                     \
+        if (!is_written_already(address, size)) access_judge(address, size, ACCESS_READ, CALLER);                      \
+    }                                                                                                                  \
     WRAP(void, __asan_report_store##suffix##_noabort, parameters) {                                                    \
-        if (!is_first_write(address, size)) access_judge(address, size, ACCESS_WRITE, CALLER);                         \
+        if (!is_first_write(address, size) && !is_written_already(address, size))                                      \
+            access_judge(address, size, ACCESS_WRITE, CALLER);                                                         \
     }
 CHECKS(1, (uintptr_t address), 1)
 CHECKS(2, (uintptr_t address), 2)

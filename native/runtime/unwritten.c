@@ -34,6 +34,11 @@ static unsigned extend_prefix(uintptr_t block_end, uintptr_t granule, unsigned p
 void unwritten_write(const struct block *block, uintptr_t start, size_t size) {
     uintptr_t end = smaller(start + size, block->start + FILLED_BYTES);
     for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
+        if (granule >= start && end - granule > GRANULE && !has_pools) {
+            size_t whole = round_down(end - granule - 1, GRANULE);
+            shadow_fill(granule, whole, 0);
+            granule += whole;
+        }
         unsigned prefix = written_prefix(granule);
         if (prefix == GRANULE) continue;
         if (granule + prefix < start) prefix = extend_prefix(block_end(block), granule, prefix, prefix);
@@ -44,6 +49,8 @@ void unwritten_write(const struct block *block, uintptr_t start, size_t size) {
 
 static uintptr_t next_in_heap(const struct tracked *block, uintptr_t start, uintptr_t end) {
     for (uintptr_t granule = round_down(start, GRANULE); granule < end; granule += GRANULE) {
+        if (!*shadow_of(granule) && !(granule = round_down(shadow_first_marked(granule, end - granule), GRANULE)))
+            break;
         unsigned prefix = written_prefix(granule);
         if (prefix < GRANULE) prefix = extend_prefix(block->start + block->size, granule, prefix, prefix);
         for (uintptr_t at = larger(start, granule + prefix); at < smaller(end, granule + GRANULE); at++)
@@ -153,6 +160,8 @@ void unwritten_inherit(const struct block *to, const struct block *from) {
     size_t size = smaller(smaller(to->size, from->size), FILLED_BYTES);
     if (!from->stack || from->start % GRANULE || !shadow_first_marked(from->start, size))
         return unwritten_write(to, to->start, size);
-    for (size_t offset = 0; offset < size; offset += GRANULE)
+    size_t whole = has_pools || to->start % GRANULE ? 0 : round_down(size, GRANULE);
+    copy_bytes(shadow_of(to->start), shadow_of(from->start), whole / GRANULE);
+    for (size_t offset = whole; offset < size; offset += GRANULE)
         unwritten_write(to, to->start + offset, smaller(written_prefix(from->start + offset), size - offset));
 }

@@ -46,7 +46,8 @@ class Behaviour {
     this.result = this.flow.originsOf(this.flow.returned);
     this.amounts = definition.function.parameters.filter(
       (word, at) =>
-        /^[^*[]*(size|int|long|unsigned|\d)[^*[]*\s\w+$/i.test(parameters[at]!.text) && !/align|flag|zero/i.test(word),
+        /^[^*[]*(size|diff|int|long|unsigned|\d)[^*[]*\s\w+$/i.test(parameters[at]!.text) &&
+        !/align|flag|zero/i.test(word),
     );
     this.head = body.tree.rootNode.text.slice(0, name.startIndex - body.tree.rootNode.startIndex);
     this.type = /((?:struct|union)\s+)?\w+(?=\s*\*)/.exec(this.head)?.[0] ?? 'void';

@@ -26,9 +26,10 @@ function bodyAt(text: string, brace: number): string {
 }
 
 function isPromising(name: string, head: string, body: string): boolean {
-  if (ALLOCATOR_WORDS.test(name)) return true;
+  if (ALLOCATOR_WORDS.test(name) || (ALLOCATOR_WORDS.test(head) && /[+-]=/.test(body))) return true;
   const advances =
-    /[+-]=|=[^;=]*\+/.test(body) && /\bvoid\s*\*\s*\w+\s*\([^)]*\b(size_t|int|unsigned|long|u\w*\d\d\w*)\b/.test(head);
+    /[+-]=|=[^;=]*\+/.test(body) &&
+    /\bvoid\s*\*\s*\w+\s*\([^)]*\b(\w*size\w*|ptrdiff_t|int|unsigned|long|u\w*\d\d\w*)\b/.test(head);
   const keepsStock = new RegExp(
     String.raw`(?:${FREE_LIST_WORDS.source})\w*\s*(?:\[[^\]]*\]\s*)?(?:=[^=]|--)|--[\w>.-]*free|(?:pool|arena|slab)\w*\s*[[+]`,
     'i',

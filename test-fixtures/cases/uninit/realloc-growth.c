@@ -14,9 +14,9 @@ int main(void) {
         memset(text + size, 0xcd, 100);
     }
     printf("%d %d %d\n", text[2], text[5], text[size - 26]);
-    printf("%d\n", text[3]); // EXPECT uninit
-    printf("%d\n", text[110]); // EXPECT uninit
-    printf("%d\n", text[size - 1]); // EXPECT uninit
+    if (text[3]) puts("set"); // EXPECT uninit
+    if (text[110]) puts("set"); // EXPECT uninit
+    if (text[size - 1]) puts("set"); // EXPECT uninit
     free(text);
     return 0;
 }
