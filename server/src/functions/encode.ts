@@ -7,6 +7,8 @@ import { sizeOf } from './planning/types';
 /** A function, by its place in the driver's table. */
 export interface Callee extends Plan {
   index: number;
+  /** Set if it is static, and this other function, which the request names too, calls it. */
+  calledBy?: string;
 }
 
 export interface Invocation {

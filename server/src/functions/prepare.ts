@@ -7,7 +7,7 @@ import { hasPrecondition, writeDriver } from './driver';
 import type { Callee } from './encode';
 import { CannotCall, type Plan } from './planning/plan';
 import { planCalls } from './planning/planner';
-import { readSubjects, skipped, type Skipped } from './reading/subjects';
+import { readSubjects, skipped, type Skipped, type Subject } from './reading/subjects';
 
 /** The kernel writes to a thread's rseq area, which would be fatal while a thread-local word next to it is watched. */
 const ENVIRONMENT = { GLIBC_TUNABLES: 'glibc.pthread.rseq=0' };
@@ -22,7 +22,10 @@ export interface Prepared {
   program?: Program;
 }
 
-async function plansFor({ sources }: Context, unit: Unit): Promise<{ plans: Plan[]; skips: Skipped[] }> {
+async function plansFor(
+  { sources }: Context,
+  unit: Unit,
+): Promise<{ subjects: Subject[]; plans: Plan[]; skips: Skipped[] }> {
   const source = sources.get(unit.file);
   if (!source) throw new UserError(`${unit.file} cannot be read. Check that it is still there.`);
   const { subjects, skipped: skips } = await readSubjects(source, unit.object);
@@ -35,7 +38,7 @@ async function plansFor({ sources }: Context, unit: Unit): Promise<{ plans: Plan
       skips.push(skipped(subject.function, error.message));
     }
   }
-  return { plans, skips };
+  return { subjects, plans, skips };
 }
 
 const failureOf = (linking: Promise<unknown>): Promise<UserError | undefined> =>
@@ -59,10 +62,15 @@ async function withBadPreconditions({ tally }: Context, unit: Unit, plans: Plan[
   });
 }
 
+function callerOf({ function: own, reaches }: Subject, others: Subject[]): string | undefined {
+  const callers = others.filter((other) => own.isStatic && other.reaches.includes(own.name));
+  return callers.map((other) => other.function.name).find((name) => !reaches.includes(name));
+}
+
 export async function prepare(context: Context, unit: Unit): Promise<Prepared> {
   const { functions: names } = context.request;
   const isWanted = (name: string): boolean => !Array.isArray(names) || names.includes(name);
-  const { plans: all, skips } = await plansFor(context, unit);
+  const { subjects, plans: all, skips } = await plansFor(context, unit);
   let plans = all;
   let linking = plans.some(({ subject }) => isWanted(subject.function.name)) && unit.linkDriver(writeDriver(plans));
   const failure = linking && (await failureOf(linking));
@@ -72,7 +80,8 @@ export async function prepare(context: Context, unit: Unit): Promise<Prepared> {
     plans = plans.filter((plan) => !bad.includes(plan));
     linking = unit.linkDriver(writeDriver(plans));
   }
-  const callees = plans.map((plan, index) => ({ ...plan, index }));
+  const named = subjects.filter((subject) => isWanted(subject.function.name));
+  const callees = plans.map((plan, index) => ({ ...plan, index, calledBy: callerOf(plan.subject, named) }));
   const scenario = { name: unit.file, args: [], stdin: Buffer.alloc(0), env: ENVIRONMENT, cwd: context.build.tree };
   const executable = linking && (await linking).executable;
   return {

@@ -45,7 +45,6 @@ export class Reporter {
     const { key, fault, results } = symptom;
     const witnesses = results.map(({ trial }) => trial);
     const contract = this.contractFor(symptom, all);
-    if (contract && this.place.calledBy) return this.noteAssumption(contract, this.place.calledBy);
     const isVaried = fault.kind === 'stash' || fault.kind === 'unwritten-read';
     const shrunk = this.shrunk.get(key) ?? 0;
     this.shrunk.set(key, shrunk + 1);
@@ -68,12 +67,16 @@ export class Reporter {
     return describeCall(callee, input);
   }
 
-  /** A helper may rely on its callers. If they let it down, their own torture shows that. */
-  private noteAssumption({ comment }: Contract, caller: string): void {
-    const { name, location, fromLine } = this.place.callee.subject.function;
-    const suggestion = { comment: `// ordeal: ${comment}`, file: location.file, line: fromLine };
-    const message = `${name} assumes "${comment}". It is static, so it is held to that only through callers such as ${caller}.`;
+  /** A helper may rely on its callers. If the symptom only shows that it does, this says so in a notice. */
+  noteIfAssumed(symptom: Symptom, all: Result[]): boolean {
+    const { calledBy, subject } = this.place.callee;
+    const contract = calledBy && this.contractFor(symptom, all);
+    if (!contract) return false;
+    const { name, location, fromLine } = subject.function;
+    const suggestion = { comment: `// ordeal: ${contract.comment}`, file: location.file, line: fromLine };
+    const message = `${name} assumes "${contract.comment}". It is static, so that is left to callers such as ${calledBy}.`;
     this.place.context.tally.notice({ code: 'blind-spot', message, location, suggestion });
+    return true;
   }
 
   private async shrink(trial: Trial, key: string): Promise<Trial> {

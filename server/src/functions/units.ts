@@ -15,12 +15,6 @@ import { prepare, type Prepared } from './prepare';
 import { skipped } from './reading/subjects';
 import { Symptoms } from './symptoms';
 
-function callerOf({ subject }: Callee, wanted: Callee[]): string | undefined {
-  const { name, isStatic } = subject.function;
-  const callers = wanted.filter((other) => isStatic && other.subject.reaches.includes(name));
-  return callers.map((other) => other.subject.function.name).find((other) => !subject.reaches.includes(other));
-}
-
 /** One file's driver. Its lanes live from its first function's turn to the end of its last one's. */
 class Driver {
   private session?: Session;
@@ -44,11 +38,7 @@ class Driver {
     const subject = { ...context.subject(program, program.scenarios[0]!), allow: { paths: [], network: false } };
     const session = (this.session ??= context.openSession(subject));
     const [caller, symptoms] = [new Caller(session.lane(lane), settings), new Symptoms(places, holders)];
-    const calledBy = callerOf(callee, prepared.wanted);
-    const torture = new FunctionTorture(
-      { context, session, caller, holders, symptoms, callee, callees, calledBy },
-      budgetMs,
-    );
+    const torture = new FunctionTorture({ context, session, caller, holders, symptoms, callee, callees }, budgetMs);
     const { name, location } = callee.subject.function;
     try {
       tally.functions.push({ function: name, location, inputs: await torture.run() });

@@ -15,8 +15,6 @@ export interface Workplace {
   callee: Callee;
   /** Every function of the file that can be called. */
   callees: Callee[];
-  /** Set if the function is static, and this other one, which calls it, is tortured too. */
-  calledBy?: string;
 }
 
 /** A call that has taken this long is looked into. One that is only slow then gets the whole timeout. */
