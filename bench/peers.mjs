@@ -12,8 +12,8 @@ const UNSUITABLE = /\b(v?fork|kill|raise|signal|sigaction|system|popen|unlink|re
 const SECONDS = 30;
 
 const { values } = parseArgs({ options: { funcheck: { type: 'string' }, torturette: { type: 'string' } } });
-const ordeal = [process.execPath, path.join(root, manifest.bin.ordeal), 'run', '--stdin', '-', 'a.c', '--'];
-const valgrind = ['valgrind', '--leak-check=full', '--track-fds=yes', './plain'];
+const ordeal = [process.execPath, path.join(root, manifest.bin.ordeal), 'run', '--stdin', '-', '--'];
+const valgrind = ['valgrind', '--leak-check=full', '--errors-for-leak-kinds=definite', '--track-fds=yes', './plain'];
 const TOOLS = {
   Ordeal: [ordeal, /^ordeal: .*\d+ (error|warning)/m],
   Valgrind: [valgrind, /ERROR SUMMARY: [1-9]|Process terminating|Open file descriptor \d+: (?!\/dev\/pts)/],
@@ -24,25 +24,28 @@ const TOOLS = {
   ...(values.torturette && { Torturette: [[values.torturette, './plain'], /\[KO\]|\] KO/] }),
 };
 
-async function judge(source) {
+async function judge(name, source) {
   const cwd = temporaryFolder();
-  const inside = execa({ cwd, env: { ASAN_OPTIONS: 'handle_abort=1:detect_stack_use_after_return=1' } });
+  const inside = execa({
+    cwd,
+    env: { ASAN_OPTIONS: 'handle_abort=1:allocator_may_return_null=1:detect_stack_use_after_return=1' },
+  });
   const directive = (name) => new RegExp(`// ${name}: (.*)`).exec(source)?.[1] ?? '';
-  fs.writeFileSync(path.join(cwd, 'a.c'), source);
+  fs.writeFileSync(path.join(cwd, name), source);
   await inside('sh', ['-c', directive('SETUP')]);
-  const compile = ['-g', '-O0', '-fno-builtin', '-fgnu89-inline', '-w', 'a.c', '-pthread', '-ldl'];
+  const compile = ['-g', '-O0', '-fno-builtin', '-fgnu89-inline', '-w', name, '-pthread', '-ldl'];
   await inside('gcc', [...compile, '-o', 'plain']);
   await inside('gcc', [...compile, '-fsanitize=address', '-o', 'sanitized']);
   const inputFile = /--stdin (\S+)/.exec(directive('RUN'))?.[1];
   const input = inputFile ? fs.readFileSync(path.join(cwd, inputFile)) : '';
   const args = split(/ -- (.*)/.exec(directive('RUN'))?.[1] ?? '');
   const answers = {};
-  for (const [name, [command, complaint]] of Object.entries(TOOLS)) {
+  for (const [tool, [command, complaint]] of Object.entries(TOOLS)) {
     // timeout(1) ends the tool's whole process group.
     const limited = ['-s', 'KILL', String(SECONDS), ...command, ...args];
     const { all, durationMs } = await inside('timeout', limited, { input, all: true, reject: false });
     const complains = complaint.test(stripVTControlCharacters(all));
-    answers[name] = complains ? 'yes' : durationMs > SECONDS * 1000 ? 'no answer' : 'no';
+    answers[tool] = complains ? 'yes' : durationMs > SECONDS * 1000 ? 'no answer' : 'no';
   }
   return answers;
 }
@@ -54,7 +57,7 @@ for (const group of GROUPS) {
   for (const name of fs.readdirSync(folder).filter((name) => name.endsWith('.c'))) {
     const source = fs.readFileSync(path.join(folder, name), 'utf8');
     if (UNSUITABLE.test(source)) continue;
-    const answers = await judge(source);
+    const answers = await judge(name, source);
     const row = group === 'beyond' ? name : `${path.basename(group)}, ${/EXPECT/.test(source) ? 'buggy' : 'correct'}`;
     tally[row] ??= { programs: 0, ...Object.fromEntries(Object.keys(TOOLS).map((tool) => [tool, 0])) };
     tally[row].programs++;
