@@ -17,7 +17,8 @@ struct pool_block {
     size_t size;
     uintptr_t pool, allocator, releaser;
     uint32_t stack, free_stack;
-    uint32_t empty_twins; // live blocks of size 0 at the same address
+    uint32_t empty_twins;    // live blocks of size 0 at the same address
+    uint32_t overwritten_in; // once released: the last allocation that wrote into it
     enum pool_state state;
     uint8_t *unwritten; // a bit for each byte, a byte for each granule; NULL if all are written
     uint8_t few_unwritten[8];
@@ -27,6 +28,10 @@ struct pool_block {
 };
 
 ALWAYS_INLINE uintptr_t pool_block_end(const struct pool_block *block) { return block->start + block->size; }
+ALWAYS_INLINE size_t redzone_bytes(const struct pool_block *block) {
+    size_t extent = block->extent.end - block->extent.start;
+    return extent > 1 ? extent - block->size : 0; // an empty block is recorded as one byte
+}
 ALWAYS_INLINE bool is_released(const struct pool_block *block) {
     return block->state == POOL_RELEASED || block->state == POOL_RESET;
 }
@@ -54,6 +59,8 @@ struct pool_block *pool_block_add(const struct pool_block *pattern);
 void pool_block_release(struct pool_block *block, enum pool_state state, uint32_t stack);
 void pool_blocks_reset(uintptr_t pool, uint32_t stack);
 void pool_blocks_forget_released(void);
+// What an allocation has written just before its block is a header, and no longer part of a released block.
+void pool_blocks_forget_header(uintptr_t start, uint32_t allocation);
 // False once the local that held the block may be gone.
 bool pool_block_is_watched(const struct pool_block *block);
 
@@ -68,6 +75,7 @@ void pool_describe(const struct pool_block *block, uintptr_t address, struct fau
 
 // pool_calls.c
 bool is_in_pool_code(const struct frame *caller);
+extern PER_THREAD uint32_t allocation_under_way; // a serial number, or 0
 
 // poison.c; the caller holds the lock
 void poison_forget(struct range range);

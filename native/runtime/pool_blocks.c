@@ -1,7 +1,7 @@
 // Which pool blocks there are. A record lasts until the pool, the heap or the kernel gives its memory out again.
 #include "pool.h"
 
-enum { LEAST_ALIGNMENT = 16 };
+enum { LEAST_ALIGNMENT = 16, LARGEST_HEADER = 64 };
 
 static struct pool_block *outermost, *released;
 
@@ -174,6 +174,14 @@ void pool_blocks_reset(uintptr_t pool, uint32_t stack) {
         if (block->pool == pool) join_list(&chosen, block);
     }
     while (chosen) pool_block_release(chosen, POOL_RESET, stack);
+}
+
+void pool_blocks_forget_header(uintptr_t start, uint32_t allocation) {
+    struct range header = {start - LARGEST_HEADER, start};
+    for (struct pool_block *block; header.start < header.end && (block = pool_block_first(header));) {
+        header.start = block->inner ? header.start + GRANULE : block->extent.end;
+        if (is_released(block) && block->overwritten_in == allocation) forget(block);
+    }
 }
 
 void pool_blocks_forget_released(void) {

@@ -47,6 +47,7 @@ _Static_assert(sizeof(struct pool_call) <= 32 * sizeof(long), "the hook makes ro
 
 static PER_THREAD struct scope scope;
 static PER_THREAD bool runs_body_next;
+PER_THREAD uint32_t allocation_under_way;
 static bool has_allocated, has_unseen_blocks;
 
 // A longjmp leaves pool code without a word, so the frame has to be there still.
@@ -143,7 +144,7 @@ static void release(struct pool_call *call, struct frame *caller) {
     bool is_bad = is_bad_release(call, block, &fault);
     if (!is_bad && block && block->start == call->block && block->state == POOL_LIVE) {
         call->old = (__typeof__(call->old)){block->extent, block->start, block->size, block->pool, block->stack};
-        if (block->start != block->extent.start) call->surplus = block->extent.end - block->extent.start - block->size;
+        call->surplus = redzone_bytes(block);
         call->block = block->extent.start;
         block->releaser = call->function;
         if (block->empty_twins)
@@ -155,21 +156,23 @@ static void release(struct pool_call *call, struct frame *caller) {
     if (is_bad) report_fatal(&fault, caller->parent, SIGABRT);
 }
 
+static void ask_for(struct pool_call *call, size_t front, size_t back) {
+    size_t extra = call->unit && call->size < address_limit ? (front + back + call->unit - 1) / call->unit : 0;
+    bool fits = extra && (call->width >= sizeof extra || !((call->size / call->unit + extra) >> (8 * call->width - 1)));
+    call->front = fits ? front : 0;
+    call->extra = fits ? extra : 0;
+}
+
 // The front redzone must keep the alignment that was asked for, or that all of the function's blocks have had.
 static void ask_for_redzones(struct pool_call *call) {
     uintptr_t seen = *call->addresses_seen | WIDEST_REDZONE;
     size_t front = larger(larger(seen & -seen, REDZONE), round_up(call->alignment, REDZONE));
-    // A block that is resized moves with the redzone that it has.
-    if (call->block)
-        front = call->old.start - call->old.extent.start;
-    else if (!wants_redzones(call) || call->role & ROLE_EXACT)
-        return;
     size_t back = smaller(round_up(larger(call->size / 2, 1), REDZONE), WIDEST_REDZONE);
-    size_t extra = call->unit ? (front + back + call->unit - 1) / call->unit : 0;
-    if (!front || !extra || call->size > address_limit) return;
-    if (call->width < sizeof extra && (call->size / call->unit + extra) >> (8 * call->width - 1)) return;
-    call->front = front;
-    call->extra = extra;
+    // A block that is resized moves with the redzone that it has.
+    if (call->surplus)
+        ask_for(call, call->old.start - call->old.extent.start, back);
+    else if (!call->block && wants_redzones(call) && !(call->role & ROLE_EXACT))
+        ask_for(call, front, back);
 }
 
 static void record(const struct pool_call *call, struct pool_block pattern, size_t written) {
@@ -182,6 +185,7 @@ static void record(const struct pool_call *call, struct pool_block pattern, size
         block->empty_twins++;
     else if ((block = pool_block_add(&pattern)))
         pool_mark_new(block, written);
+    if (allocation_under_way) pool_blocks_forget_header(pattern.extent.start, allocation_under_way);
     pools_unlock();
 }
 
@@ -208,7 +212,7 @@ static void conclude(struct pool_call *call) {
                                .pool = call->pool,
                                .stack = call->stack};
     record(call, block, bytes_written(call));
-    if (wants_redzones(call) && !call->front && call->size) tell_gap(FAULT_NO_POOL_REDZONES, call->stack);
+    if (wants_redzones(call) && !call->extra && call->size) tell_gap(FAULT_NO_POOL_REDZONES, call->stack);
 }
 
 static bool fails(struct pool_call *call, struct frame *caller) {
@@ -228,15 +232,18 @@ WRAP(int, ordeal_pool_step, (struct pool_call * call)) {
     if (!call->has_begun) {
         call->has_begun = true;
         if (fails(call, CALLER)) return false;
+        static _Atomic uint32_t allocations;
+        if (call->role & ROLE_ALLOCATES && !call->outer.is_annotated) allocation_under_way = ++allocations;
         if (call->role & ROLE_RELEASES) release(call, CALLER);
         if (call->role & ROLE_ALLOCATES && (call->size || !(call->role & ROLE_RELEASES))) ask_for_redzones(call);
         return runs_body_next = true;
     }
-    // The larger block may not fit the pool, or its slots.
+    // The larger block may not fit the pool, or its slots. The redzone after it is the last to go.
     if (!call->result && call->extra && !call->block) {
-        call->extra = call->front = 0;
+        ask_for(call, 0, call->front ? REDZONE : 0);
         return runs_body_next = true;
     }
     conclude(call);
+    if (!call->outer.is_annotated) allocation_under_way = 0;
     return false;
 }

@@ -2,6 +2,8 @@
 // accesses that those marks send here. Blocks need not be aligned: the records, not the marks, have the last word.
 #include "pool.h"
 
+enum { SMALLEST_POOL = 64 };
+
 static struct range touched_granules(struct range range) {
     return (struct range){round_down(range.start, GRANULE), round_up(range.end, GRANULE)};
 }
@@ -72,8 +74,7 @@ void pool_mark_new(struct pool_block *block, size_t written) {
     struct range own = whole_granules((struct range){block->start, pool_block_end(block)});
     if (in_heap(block->start)) pool_paint(own, 0);
     mark((struct range){block->extent.start, block->start});
-    if (block->size || block->start != block->extent.start)
-        mark((struct range){pool_block_end(block), block->extent.end});
+    if (block->size || redzone_bytes(block)) mark((struct range){pool_block_end(block), block->extent.end});
     size_t count = watched_granules(block);
     if (fresh.start == fresh.end || !(block->unwritten = pool_bits_new(block, count))) return;
     fill_bytes(block->unwritten, 0xff, count);
@@ -99,8 +100,9 @@ void pool_describe(const struct pool_block *block, uintptr_t address, struct fau
 // Clearing or saving a whole pool at once is not the misuse of a block.
 static bool is_misuse(const struct pool_block *block, struct range range, struct fault_event *fault) {
     if (!within(block->extent, range.start)) return false;
-    if (range.start == block->extent.start && range.end > block->extent.end) return false;
-    bool has_redzones = block->start > block->extent.start, overruns = range.end > pool_block_end(block);
+    if (range.start == block->extent.start && range.end > larger(block->extent.end, range.start + SMALLEST_POOL - 1))
+        return false;
+    bool has_redzones = redzone_bytes(block), overruns = range.end > pool_block_end(block);
     if (is_released(block) ? !block->size : !has_redzones || (range.start >= block->start && !overruns)) return false;
     bool starts_inside = !is_released(block) && range.start >= block->start;
     pool_describe(block, starts_inside ? larger(range.start, pool_block_end(block)) : range.start, fault);
@@ -142,8 +144,10 @@ bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *
     bool is_judged = block && !is_in_pool_code(caller), is_bad = is_judged && is_misuse(block, range, fault);
     struct tracked read = is_judged && !is_bad && access == ACCESS_READ ? tracked_of(block) : (struct tracked){0};
     for (; block && !is_bad && access == ACCESS_WRITE;
-         block = first_watched((struct range){block->extent.end, range.end}))
+         block = first_watched((struct range){block->extent.end, range.end})) {
         mark_written(block, range);
+        if (is_released(block)) block->overwritten_in = allocation_under_way;
+    }
     pools_unlock();
     if (read.pool_bits && start >= read.start) unwritten_read(&read, start, size, caller);
     return is_bad;
