@@ -44,6 +44,8 @@ function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefi
     // A read past a terminator is wrong however much room there is.
     if (isWrite || role.terminator !== 'after') return `nothing says how much room ${name} must have`;
   }
+  if (kind === 'underrun' && role?.capacity === 'roomy' && role.dimensions.length === 0)
+    return `nothing says how much room there must be before ${name}`;
   const { dependsOn, pointsThrough } = callee.subject;
   if (kind === 'null-deref' && pointsThrough) return `it needs ${pointsThrough} to be set up first`;
   const isDivision = kind === 'signal' && count === os.constants.signals.SIGFPE;

@@ -10,6 +10,7 @@ int append(char *buf, int len, char c) { buf[len] = c; return len + 1; }
 void stream(uint8_t *state, uint8_t *out, size_t len) { for (size_t i = 0, j = 0; i < len; i++, j = i % 256) out[i] = state[j] ^ state[255 - j]; }
 unsigned last_round(const unsigned key[], int keysize) { return keysize == 256 ? key[59] : key[43]; }
 void header(uint8_t buf[], int payload_len) { memset(buf, payload_len > 0, 16); }
+void backwards(unsigned n, char *last) { do *last-- = '0' + n % 10; while (n /= 10); }
 void shout(char *s) { strcat(s, "!"); }
 static int *slots; void count(const char *text) { if (*text) slots[*text & 3]++; }
 static int stack[8], depth; int pop(void) { return stack[--depth]; }
@@ -36,6 +37,7 @@ void bits_of(int value, short out[2]) { int m = value < 0 ? -value : value; for 
     idle: expect.stringContaining('waits'),
   });
   expect(report.notices.toSorted((a, b) => a.location.line - b.location.line).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/inputs of backwards could not be judged: nothing says how much room there must be before/),
     expect.stringMatching(/inputs of count could not be judged: it needs slots/),
     expect.stringMatching(/inputs of partly could not be judged: it calls missing/),
     expect.stringMatching(/^bits_of\(value = -2147483648.* large numbers were left out/),

@@ -31,6 +31,7 @@ const PLANNED = {
   'void trim(char *s) { char *e = s + strlen(s); while (e > s && e[-1] == 32) *--e = 0; }': '[strlen(s)]+0',
   'int ncmp(const char *a, const char *b, size_t n) { size_t l = strlen(a); return memcmp(a, b, n < l ? n : l + 1); }':
     '[n]+0 [n]+0 length',
+  'int runes(const int *str, int len) { while (*str && len-- > 0) str++; return len; }': '[len]+0 length',
   'int limited(const char *a, const char *b, size_t n) { return strncmp(a, b, n); }': '[n]+0 [n]+0 length',
   'int raw(const char *buf, size_t len) { return strlen(buf) < len; }': '[len] length',
   'void lcpy(char *dst, const char *src, size_t size) { for (; *src && size-- > 1;) *dst++ = *src++; }':

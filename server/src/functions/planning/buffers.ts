@@ -54,10 +54,9 @@ function elementOf(parameter: Parameter, target: CType, subject: Subject): Eleme
 function terminatorOf(parameter: Parameter, { length, link }: Pair, others: Parameter[]): Shape['terminator'] {
   const { name, usage } = parameter;
   const target = targetOf(parameter);
-  const isText =
-    isPlainChar(target) ||
-    isWideChar(target) ||
-    (target?.kind === 'integer' && target.size === 1 && names.namesString(name));
+  const isNamedText =
+    target?.kind === 'integer' && names.namesString(name) && (target.size === 1 || usage.pointer.has('string'));
+  const isText = isPlainChar(target) || isWideChar(target) || isNamedText;
   if (!isText || (length.type.kind === 'pointer' && names.namesEnd(length.name))) return 'none';
   const mayBeString =
     usage.pointer.has('string') ||
@@ -175,5 +174,7 @@ export function bufferRole(parameter: Parameter, target: CType, subject: Subject
     throw new CannotCall(`${name} is a format string`);
   }
   const element = elementOf(parameter, target, subject);
-  return { kind: 'buffer', element, ...shape(), isConst: target.isConst, ownership: ownershipOf(parameter, subject) };
+  const measures = shape();
+  if (element.kind === 'integer' && measures.terminator === 'after') element.values = element.values.filter(Boolean);
+  return { kind: 'buffer', element, ...measures, isConst: target.isConst, ownership: ownershipOf(parameter, subject) };
 }
