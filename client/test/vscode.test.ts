@@ -185,6 +185,8 @@ describe(title, { skip, timeout: 300_000 }, () => {
   test('the Testing view runs and debugs a scenario', async () => {
     await code.command('Testing: Focus on Test Explorer View');
     const row = (text) => page.locator('.test-explorer .monaco-list-row', { hasText: text });
+    // Rows move from under the mouse while files are being listed.
+    await code.count('.test-explorer .monaco-list-row').toBe(10);
     const act = async (text, label) => {
       await row(text).hover();
       await row(text).locator(`[aria-label^="${label}"]`).click();
@@ -199,7 +201,7 @@ describe(title, { skip, timeout: 300_000 }, () => {
     await row('Ada Lovelace').locator('.codicon-testing-failed-icon').waitFor();
     await code.screenshot('testing');
     await act('Ada Lovelace', 'Debug Test');
-    await code.debugButton('Continue').waitFor();
+    await code.count('.debug-top-stack-frame-line').toBeGreaterThan(0);
     await code.command('Focus on Call Stack View');
     await code.frames().toEqual(['main greet.c 8']);
     await code.debugButton('Stop').click();

@@ -99,7 +99,7 @@ export class Workbench {
       try {
         await page.keyboard.press('F1');
         await page.locator('.quick-input-box input').fill(text, { timeout });
-        await row.waitFor({ timeout });
+        await row.click({ timeout, trial: true });
         break;
       } catch (error) {
         if (timeout > PATIENCE_MS / 2) throw error;

@@ -62,12 +62,9 @@ test.each([
   expect(await expectCured(text, ({ title }) => title.startsWith('State'))).toContain(`// ordeal: ${contract}\n`);
 });
 
-test("a blind spot's quick fix has the pool's blocks checked", async () => {
-  const editor = await editorWith({
-    'main.c': read('../cases/pool/arena-overrun.c')
-      .replace(/.*ordeal:.*\n/g, '')
-      .replace('name[32]', 'town[32]'),
-  });
+test("a blind spot's quick fix makes the pool fail too", async () => {
+  const text = read('../cases/pool/arena-overrun.c').replace(/.*(ordeal:|!name).*\n/g, '');
+  const editor = await editorWith({ 'main.c': text });
   await editor.torture('main.c');
   const [notice, ...others] = editor.diagnostics('main.c');
   expect([notice.code, others]).toEqual(['blind-spot', []]);
@@ -75,5 +72,5 @@ test("a blind spot's quick fix has the pool's blocks checked", async () => {
   expect(action.title).toMatch(/\/\/ ordeal: allocates/);
   await editor.applyEdit(action.edit);
   await editor.torture('main.c');
-  expect(editor.diagnostics('main.c').map(({ code }) => code)).toEqual(['overrun']);
+  expect(editor.diagnostics('main.c').map(({ code }) => code)).toEqual(['null-deref']);
 });
