@@ -39,7 +39,7 @@ class LaneHandle : public Napi::ObjectWrap<LaneHandle> {
              InstanceMethod<&LaneHandle::readJob>("readJob"), InstanceMethod<&LaneHandle::errorOutput>("errorOutput"),
              InstanceMethod<&LaneHandle::endSweep>("endSweep"), InstanceMethod<&LaneHandle::probe>("probe"),
              InstanceMethod<&LaneHandle::stopRun>("stopRun"), InstanceMethod<&LaneHandle::stop>("stop"),
-             InstanceMethod<&LaneHandle::dispose>("dispose")});
+             InstanceMethod<&LaneHandle::trimOutput>("trimOutput"), InstanceMethod<&LaneHandle::dispose>("dispose")});
     }
 
     explicit LaneHandle(const Napi::CallbackInfo &info) : ObjectWrap(info) {
@@ -70,6 +70,7 @@ class LaneHandle : public Napi::ObjectWrap<LaneHandle> {
     void stop(const Napi::CallbackInfo &) { lane().stop(); }
     void dispose(const Napi::CallbackInfo &) { lane_.reset(); }
     void endSweep(const Napi::CallbackInfo &) { lane().shared().end_sweep = true; }
+    void trimOutput(const Napi::CallbackInfo &) { lane().trimOutput(); }
     Napi::Value errorOutput(const Napi::CallbackInfo &info) { return bufferOf(info.Env(), lane().errorOutput()); }
 
     Napi::Value takeEvents(const Napi::CallbackInfo &info) {

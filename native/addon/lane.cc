@@ -189,4 +189,10 @@ std::string Lane::takeSupervisorReport() {
 
 std::string Lane::errorOutput() const { return readFrom(stderr_, 0, SETUP_BYTES); }
 
+void Lane::trimOutput() const {
+    constexpr off_t KEPT_BYTES = off_t{256} << 20;
+    for (int fd : {int{stdout_}, int{stderr_}})
+        if (lseek(fd, 0, SEEK_END) > KEPT_BYTES && ftruncate(fd, KEPT_BYTES)) return;
+}
+
 } // namespace ordeal

@@ -48,6 +48,8 @@ class Lane {
     std::string takeEvents(bool jobIsOver);
     std::string takeSupervisorReport();
     std::string errorOutput() const;
+    // Drops the later part of a long output, so that a loop which prints meets the timeout before the limit on files.
+    void trimOutput() const;
     // Ends the launcher, which ends everything below it.
     void stop();
 

@@ -5,6 +5,7 @@
 enum { TRACKED = 1024 };
 
 static uint32_t opened_by[TRACKED];
+static int opening_thread[TRACKED]; // 0 for the main one, and for one that has ended
 static int highest;
 
 static void tell(enum fault_kind kind, int fd) {
@@ -14,6 +15,8 @@ static void tell(enum fault_kind kind, int fd) {
 int descriptor_opened(int fd, uint32_t stack) {
     if (fd < 0 || fd >= TRACKED) return fd;
     opened_by[fd] = stack;
+    const struct thread *self = thread_self();
+    opening_thread[fd] = self && self->cookie ? self->tid : 0;
     if (fd > highest) highest = fd;
     return fd;
 }
@@ -26,13 +29,24 @@ void descriptor_closed(int fd) {
     opened_by[fd] = 0;
 }
 
+// The kernel still lists a thread for a moment after it has been joined.
+void descriptors_disown(int tid) {
+    for (int fd = 0; fd <= highest; fd++)
+        if (opening_thread[fd] == tid) opening_thread[fd] = 0;
+}
+
+// A thread that is cut short by the return from main has had no chance to close it.
+static bool is_in_use(int fd) {
+    return opening_thread[fd] && !marked_call(SYS_tgkill, process_id(), opening_thread[fd], 0);
+}
+
 // A library may have closed one unseen, as gzclose does.
 void descriptors_check(void) {
     for (int fd = 0; fd <= highest; fd++) {
         if (!opened_by[fd]) continue;
-        if (SYS(fcntl, fd, F_GETFD) >= 0)
-            tell(FAULT_FD_LEFT_OPEN, fd);
-        else
+        if (SYS(fcntl, fd, F_GETFD) < 0)
             descriptor_closed(fd);
+        else if (!is_in_use(fd))
+            tell(FAULT_FD_LEFT_OPEN, fd);
     }
 }

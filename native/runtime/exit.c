@@ -66,6 +66,7 @@ ALIAS(_Exit, _exit);
 static _Noreturn void give_up(enum fault_kind kind, const char *expression, struct frame *caller) {
     struct fault_event fault = {.kind = is_user_call(caller) ? kind : FAULT_SIGNAL, .count = SIGABRT};
     fault.stack = stack_of(caller);
+    channel->run.last_failed_stack = failed_call_beside(fault.stack);
     text_append(fault.name, sizeof fault.name, expression);
     report_fatal(&fault, caller, SIGABRT);
 }

@@ -102,8 +102,7 @@ void check_scanned_arguments(const char *format, int assigned, va_list arguments
         void *target = va_arg(arguments, void *);
         check_range(target, allocates ? sizeof(void *) : scanned_size(conversion, size, width, target), ACCESS_WRITE,
                     caller);
-        if (allocates && is_user_call(caller))
-            adopt(*(void **)target, (struct point){.stack = stack_of(caller)}, caller);
+        if (allocates) adopt(*(void **)target, point_pass(caller), caller);
         assigned -= conversion != 'n';
     }
 }

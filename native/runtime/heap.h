@@ -79,6 +79,7 @@ struct range slot_of(const struct block *block);
 void slot_give_back(struct block *block);
 
 // heap.c
+extern PER_THREAD const struct block *newest_block;
 struct request {
     size_t size, alignment;
     uint32_t stack;

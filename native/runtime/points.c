@@ -12,10 +12,13 @@ static const struct {
 #undef CALL
 };
 
+enum { RECENT_FAILURES = 16 };
+
 PER_THREAD uint64_t lineage;
 PER_THREAD bool failed_since_sleep;
 static PER_THREAD uint32_t children;
 uint64_t calls_made;
+static PER_THREAD struct { uint32_t stacks[RECENT_FAILURES], count; } recent_failures;
 
 void lineage_begin(uint64_t own) {
     lineage = own;
@@ -83,8 +86,25 @@ struct point point_reach(enum call call, struct frame *caller) {
     }
     if (LIKELY(!point.fails)) return point;
     channel->run.last_failed_stack = point.stack;
+    recent_failures.stacks[recent_failures.count++ % RECENT_FAILURES] = point.stack;
     failed_since_sleep = true;
     if (is_first_failure && job.flags & JOB_STOP_AT_FAILURE) debug_stop_on_return(call, caller);
     errno = calls[call].error;
     return point;
+}
+
+static bool have_same_callers(const struct stack *a, const struct stack *b) {
+    if (a->depth != b->depth) return false;
+    for (uint32_t i = 1; i < a->depth; i++)
+        if (a->addresses[i].module != b->addresses[i].module || a->addresses[i].offset != b->addresses[i].offset)
+            return false;
+    return true;
+}
+
+uint32_t failed_call_beside(uint32_t stack) {
+    for (uint32_t age = 1; stack && age <= smaller(recent_failures.count, RECENT_FAILURES); age++) {
+        uint32_t failed = recent_failures.stacks[(recent_failures.count - age) % RECENT_FAILURES];
+        if (have_same_callers(stack_at(failed), stack_at(stack))) return failed;
+    }
+    return channel->run.last_failed_stack;
 }

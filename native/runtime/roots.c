@@ -73,8 +73,10 @@ void roots_visit(uintptr_t live_stack_start, range_visitor *visit) {
     }
     size_t count;
     const struct thread *threads = threads_list(&count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         visit((struct range){(uintptr_t)&threads[i].result, (uintptr_t)(&threads[i].result + 1)});
+        visit((struct range){(uintptr_t)&threads[i].block_in_hand, (uintptr_t)(&threads[i].block_in_hand + 1)});
+    }
 }
 
 void roots_visit_user_data(uintptr_t live_stack_start, range_visitor *visit) {

@@ -58,6 +58,12 @@ extern PER_THREAD uint64_t lineage; // tells threads and processes apart in the 
 extern PER_THREAD bool failed_since_sleep;
 extern uint64_t calls_made;
 struct point point_reach(enum call call, struct frame *caller);
+// For a call that cannot fail this time, but may still obtain or free a block.
+ALWAYS_INLINE struct point point_pass(struct frame *caller) {
+    return (struct point){is_user_call(caller) ? stack_of(caller) : 0, false};
+}
+// The latest failed call that was made under the same callers as `stack`, and so in its function; else the latest.
+uint32_t failed_call_beside(uint32_t stack);
 void lineage_begin(uint64_t own);
 uint64_t lineage_of_next_child(void);
 ALWAYS_INLINE bool failure_injected(void) { return channel->run.plan_index != NO_PLAN_INDEX; }
@@ -134,6 +140,7 @@ struct thread {
     struct range stack;
     const uint64_t *cookie; // in its thread-local storage: shows that the stack is still the mapping that it was
     void *result;           // until it is joined
+    uintptr_t block_in_hand;
     uintptr_t handle;
     void *signal_stack;
     _Atomic uintptr_t stopped_at;
@@ -162,6 +169,7 @@ void leaks_check(uintptr_t live_stack_start);
 int descriptor_opened(int fd, uint32_t stack); // returns `fd`
 bool descriptor_is_open(int fd);
 void descriptor_closed(int fd);
+void descriptors_disown(int tid);
 void descriptors_check(void);
 
 // exit.c

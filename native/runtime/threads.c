@@ -100,6 +100,12 @@ static struct range own_stack(void) {
     return (struct range){(uintptr_t)start, (uintptr_t)start + size};
 }
 
+static void end_with(void *result) {
+    if (!self) return;
+    self->result = result;
+    descriptors_disown(self->tid);
+}
+
 static void *run_thread(void *launch_pointer) {
     struct launch launch = *(struct launch *)launch_pointer;
     lineage = launch.lineage;
@@ -109,7 +115,7 @@ static void *run_thread(void *launch_pointer) {
     shadow_reset(thread_stack);
     heap_release(heap_find((uintptr_t)launch_pointer), 0);
     void *result = launch.start(launch.argument);
-    if (self) self->result = result;
+    end_with(result);
     return result;
 }
 
@@ -156,10 +162,8 @@ WRAP(int, thrd_create, (pthread_t * handle, void *(*start)(void *), void *argume
 }
 
 WRAP(void, pthread_exit, (void *result)) {
-    if (self) {
-        self->result = result;
-        self->has_left = !self->cookie;
-    }
+    end_with(result);
+    if (self) self->has_left = !self->cookie;
     returns_suspend();
     REAL(pthread_exit)(result);
 }
@@ -206,11 +210,20 @@ SET_UP(pthread_barrier_init, (pthread_barrier_t * object, const void *attributes
        (object, attributes, count), errno)
 SET_UP(sem_init, (sem_t * object, int shared, unsigned value), (object, shared, value), -1)
 
-// A freed lock would otherwise show as a hang.
-#define USE_LOCK(name)                                                                                                 \
-    WRAP(int, name, (pthread_mutex_t * mutex)) {                                                                       \
-        check_range(mutex, sizeof *mutex, ACCESS_READ, CALLER);                                                        \
-        return REAL(name)(mutex);                                                                                      \
+// A freed lock would otherwise show as a hang, or not at all.
+#define USE(name, type, access)                                                                                        \
+    WRAP(int, name, (__typeof__(type) *object)) {                                                                      \
+        check_range(object, sizeof *object, access, CALLER);                                                           \
+        return REAL(name)(object);                                                                                     \
     }
-USE_LOCK(pthread_mutex_lock)
-USE_LOCK(pthread_mutex_unlock)
+USE(pthread_mutex_lock, pthread_mutex_t, ACCESS_READ)
+USE(pthread_mutex_trylock, pthread_mutex_t, ACCESS_READ)
+USE(pthread_mutex_unlock, pthread_mutex_t, ACCESS_READ)
+USE(pthread_mutex_destroy, pthread_mutex_t, ACCESS_PASS_ON)
+USE(pthread_cond_signal, pthread_cond_t, ACCESS_PASS_ON)
+USE(pthread_cond_broadcast, pthread_cond_t, ACCESS_PASS_ON)
+USE(pthread_cond_destroy, pthread_cond_t, ACCESS_PASS_ON)
+USE(pthread_rwlock_rdlock, pthread_rwlock_t, ACCESS_PASS_ON)
+USE(pthread_rwlock_wrlock, pthread_rwlock_t, ACCESS_PASS_ON)
+USE(sem_post, sem_t, ACCESS_PASS_ON)
+USE(sem_wait, sem_t, ACCESS_PASS_ON)

@@ -60,6 +60,10 @@ WRAP(ssize_t, pread, (int fd, void *to, size_t size, off_t offset)) {
                                                         : received(to, size, REAL(pread)(fd, to, size, offset), CALLER);
 }
 ALIAS(pread64, pread);
+WRAP(ssize_t, __pread_chk, (int fd, void *to, size_t size, off_t offset, size_t capacity)) {
+    return size && point_reach(CALL_read, CALLER).fails ? -1 : REAL(__pread_chk)(fd, to, size, offset, capacity);
+}
+ALIAS(__pread64_chk, __pread_chk);
 
 WRAP(ssize_t, readv, (int fd, const struct iovec *parts, int count)) {
     ssize_t got = point_reach(CALL_read, CALLER).fails ? -1 : REAL(readv)(fd, parts, count);

@@ -85,7 +85,18 @@ REDIRECTED(utimes, (const char *path, const void *times), (MODIFY(path), times))
 REDIRECTED(mkfifo, (const char *path, mode_t mode), (CREATE(path), mode))
 REDIRECTED(link, (const char *from, const char *to), (MODIFY(from), CREATE(to)))
 REDIRECTED(symlink, (const char *target, const char *path), (READ(target), CREATE(path)))
+REDIRECTED(utimensat, (int folder, const char *path, const void *times, int flags),
+           (folder, MODIFY(path), times, flags))
+REDIRECTED(fchmodat, (int folder, const char *path, mode_t mode, int flags), (folder, MODIFY(path), mode, flags))
+REDIRECTED(chown, (const char *path, uid_t owner, gid_t group), (MODIFY(path), owner, group))
+REDIRECTED(statvfs, (const char *path, void *status), (READ(path), status))
+REDIRECTED(statx, (int folder, const char *path, int flags, unsigned mask, void *status),
+           (folder, READ(path), flags, mask, status))
+REDIRECTED(linkat, (int a, const char *from, int b, const char *to, int flags), (a, MODIFY(from), b, CREATE(to), flags))
+REDIRECTED(renameat2, (int a, const char *from, int b, const char *to, unsigned flags),
+           (a, MODIFY(from), b, CREATE(to), flags))
 ALIAS(truncate64, truncate);
+ALIAS(statvfs64, statvfs);
 
 WRAP(ssize_t, readlink, (const char *path, char *to, size_t capacity)) {
     ssize_t length = REAL(readlink)(READ(path), to, capacity);

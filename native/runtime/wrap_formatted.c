@@ -34,6 +34,14 @@ WRAP(int, __fprintf_chk, (FILE * stream, int level, const char *format, ...)) {
     (void)level;
     PASS_VARIADIC(format, print(stream, format, NULL, rest, CALLER));
 }
+WRAP(int, __vprintf_chk, (int level, const char *format, va_list arguments)) {
+    (void)level;
+    return print(stdout, format, NULL, arguments, CALLER);
+}
+WRAP(int, __vfprintf_chk, (FILE * stream, int level, const char *format, va_list arguments)) {
+    (void)level;
+    return print(stream, format, NULL, arguments, CALLER);
+}
 
 static int print_to_descriptor(int fd, const char *format, va_list arguments, struct frame *caller) {
     check_print_arguments(format, arguments, caller);
@@ -44,6 +52,14 @@ WRAP(int, dprintf, (int fd, const char *format, ...)) {
     PASS_VARIADIC(format, print_to_descriptor(fd, format, rest, CALLER));
 }
 WRAP(int, vdprintf, (int fd, const char *format, va_list arguments)) {
+    return print_to_descriptor(fd, format, arguments, CALLER);
+}
+WRAP(int, __dprintf_chk, (int fd, int level, const char *format, ...)) {
+    (void)level;
+    PASS_VARIADIC(format, print_to_descriptor(fd, format, rest, CALLER));
+}
+WRAP(int, __vdprintf_chk, (int fd, int level, const char *format, va_list arguments)) {
+    (void)level;
     return print_to_descriptor(fd, format, arguments, CALLER);
 }
 

@@ -41,6 +41,10 @@ WRAP(int, __asprintf_chk, (char **result, int level, const char *format, ...)) {
     (void)level;
     PASS_VARIADIC(format, print_anew(result, format, rest, CALLER));
 }
+WRAP(int, __vasprintf_chk, (char **result, int level, const char *format, va_list arguments)) {
+    (void)level;
+    return print_anew(result, format, arguments, CALLER);
+}
 
 // With no buffer yet, it allocates one before it reads: so the caller must free that even when the read fails.
 static ssize_t read_until(char **line, size_t *capacity, int delimiter, FILE *stream, struct frame *caller) {

@@ -71,6 +71,9 @@ WRAP(ssize_t, recvfrom, (int fd, void *to, size_t size, int flags, void *address
 }
 FAILABLE(ssize_t, __recv_chk, recv, BLOCKS, (int fd, void *to, size_t size, size_t room, int flags),
          (fd, to, size, room, flags))
+FAILABLE(ssize_t, __recvfrom_chk, recv, BLOCKS,
+         (int fd, void *to, size_t size, size_t room, int flags, void *address, socklen_t *address_size),
+         (fd, to, size, room, flags, address, address_size))
 FAILABLE(ssize_t, sendmsg, send, BLOCKS, (int fd, const void *message, int flags), (fd, message, flags))
 FAILABLE(ssize_t, recvmsg, recv, BLOCKS, (int fd, void *message, int flags), (fd, message, flags))
 

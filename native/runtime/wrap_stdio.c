@@ -4,12 +4,17 @@
 #include <errno.h>
 #include <fcntl.h>
 
-enum { STREAM_ERROR_SEEN = 0x20 }; // _IO_ERR_SEEN, which ferror tests
+enum { STREAM_ERROR_SEEN = 0x20, STREAM_IS_FILE = 0x2000 }; // _IO_ERR_SEEN, which ferror tests, and _IO_IS_FILEBUF
+
+// As fileno, which would set errno. Negative for a stream in memory.
+static int descriptor_of(const FILE *stream) { return stream->_flags & STREAM_IS_FILE ? stream->_fileno : -1; }
 
 struct point stream_point(enum call call, FILE *stream, struct frame *caller) {
     // Complaints are let through, so that a program can say what went wrong.
     if (stream == stderr) return (struct point){0};
     check_range(stream, 1, ACCESS_OVERWRITE, caller);
+    // A stream in memory has no device that could fail.
+    if (stream && call != CALL_getline && descriptor_of(stream) < 0) return point_pass(caller);
     struct point point = point_reach(call, caller);
     if (point.fails && stream) stream->_flags |= STREAM_ERROR_SEEN;
     return point;
@@ -58,7 +63,7 @@ ALIAS(tmpfile64, tmpfile);
 
 WRAP(int, fclose, (FILE * stream)) {
     struct point point = stream ? stream_point(CALL_fclose, stream, CALLER) : (struct point){0};
-    if (stream) descriptor_closed(stream->_fileno);
+    if (stream) descriptor_closed(descriptor_of(stream));
     freeing_for = point.stack;
     int result = stream_close(stream, CALLER);
     freeing_for = 0;

@@ -2,7 +2,6 @@
 #include "access.h"
 #include "wrap.h"
 #include <string.h>
-#include <wchar.h>
 
 WRAP(void *, memcpy, (void *to, const void *from, size_t size)) {
     check_copy(to, from, size, CALLER);
@@ -48,6 +47,26 @@ WRAP(void *, memchr, (const char *bytes, int value, size_t size)) {
     char *found = REAL(memchr)(bytes, value, size);
     check_range(bytes, found ? (size_t)(found - bytes) + 1 : size, ACCESS_READ, CALLER);
     return found;
+}
+
+WRAP(void *, memrchr, (const char *bytes, int value, size_t size)) {
+    char *found = REAL(memrchr)(bytes, value, size);
+    const char *lowest = found ? found : bytes;
+    check_range(lowest, size - (size_t)(lowest - bytes), ACCESS_READ, CALLER);
+    return found;
+}
+
+WRAP(void *, memmem, (const char *bytes, size_t size, const void *part, size_t part_size)) {
+    char *found = REAL(memmem)(bytes, size, part, part_size);
+    check_range(part, part_size, ACCESS_READ, CALLER);
+    check_range(bytes, found ? (size_t)(found - bytes) + part_size : size, ACCESS_READ, CALLER);
+    return found;
+}
+
+WRAP(void *, memccpy, (void *to, const char *from, int last, size_t size)) {
+    const char *found = REAL(memchr)(from, last, size);
+    check_copy(to, from, found ? (size_t)(found - from) + 1 : size, CALLER);
+    return REAL(memccpy)(to, from, last, size);
 }
 
 WRAP(size_t, strlen, (const char *text)) { return check_string(text, CALLER); }
@@ -120,6 +139,9 @@ static char *searched(const char *text, char *found, size_t found_size, struct f
 }
 
 WRAP(char *, strchr, (const char *text, int letter)) { return searched(text, REAL(strchr)(text, letter), 1, CALLER); }
+WRAP(char *, strchrnul, (const char *text, int letter)) {
+    return searched(text, REAL(strchrnul)(text, letter), 1, CALLER);
+}
 
 WRAP(char *, strrchr, (const char *text, int letter)) {
     check_string(text, CALLER);
@@ -128,6 +150,10 @@ WRAP(char *, strrchr, (const char *text, int letter)) {
 
 WRAP(char *, strstr, (const char *text, const char *part)) {
     return searched(text, REAL(strstr)(text, part), check_string(part, CALLER), CALLER);
+}
+
+WRAP(char *, strcasestr, (const char *text, const char *part)) {
+    return searched(text, REAL(strcasestr)(text, part), check_string(part, CALLER), CALLER);
 }
 
 WRAP(char *, strpbrk, (const char *text, const char *letters)) {
@@ -161,46 +187,22 @@ WRAP(char *, strtok, (char *text, const char *separators)) {
     return next_token(text, separators, &rest, CALLER);
 }
 
-// A number is read as far as the first character that is not part of it.
-#define NUMBER(type, name, parameters, ...)                                                                            \
-    WRAP(type, name, parameters) {                                                                                     \
-        char *stop = (char *)text;                                                                                     \
-        type value = REAL(name)(text, &stop, ##__VA_ARGS__);                                                           \
-        check_range(text, (size_t)(stop - text) + 1, ACCESS_READ, CALLER);                                             \
-        if (end) *end = stop;                                                                                          \
-        return value;                                                                                                  \
-    }
-NUMBER(long, strtol, (const char *text, char **end, int base), base)
-NUMBER(unsigned long, strtoul, (const char *text, char **end, int base), base)
-NUMBER(double, strtod, (const char *text, char **end))
-
-WRAP(long, atol, (const char *text)) {
-    char *stop;
-    long value = REAL(strtol)(text, &stop, 10);
-    check_range(text, (size_t)(stop - text) + 1, ACCESS_READ, CALLER);
-    return value;
-}
-ALIAS(atoi, atol);
-ALIAS(atoll, atol);
-
-WRAP(size_t, wcslen, (const wchar_t *text)) {
-    size_t length = REAL(wcslen)(text);
-    check_range(text, (length + 1) * sizeof *text, ACCESS_READ, CALLER);
-    return length;
+WRAP(char *, strsep, (char **rest, const char *separators)) {
+    if (*rest) check_range(*rest, LIBC(strcspn)(*rest, separators) + 1, ACCESS_READ, CALLER);
+    return REAL(strsep)(rest, separators);
 }
 
-WRAP(wchar_t *, wcscpy, (wchar_t * to, const wchar_t *from)) {
-    check_copy(to, from, (REAL(wcslen)(from) + 1) * sizeof *from, CALLER);
-    return REAL(wcscpy)(to, from);
+WRAP(void, perror, (const char *text)) {
+    if (text) check_string(text, CALLER);
+    REAL(perror)(text);
+}
+
+WRAP(int, strcoll, (const char *a, const char *b)) {
+    check_comparison(a, b, SIZE_MAX, 0, CALLER);
+    return REAL(strcoll)(a, b);
 }
 
 WRAP(void, qsort, (void *items, size_t count, size_t size, void *compare)) {
     check_range(items, count * size, ACCESS_OVERWRITE, CALLER);
     REAL(qsort)(items, count, size, compare);
-}
-
-WRAP(size_t, strftime, (char *to, size_t capacity, const char *format, const void *time)) {
-    size_t length = REAL(strftime)(to, capacity, format, time);
-    if (length) check_range(to, length + 1, ACCESS_WRITE, CALLER);
-    return length;
 }

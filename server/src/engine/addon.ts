@@ -35,6 +35,7 @@ export interface NativeLane {
   takeSupervisorReport(): Buffer;
   readJob(size: number): Buffer;
   errorOutput(): Buffer;
+  trimOutput(): void;
   endSweep(): void;
   probe(pid: number, tid: number, purpose: Probe): void;
   stopRun(serial: number): void;

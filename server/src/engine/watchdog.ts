@@ -61,6 +61,7 @@ export class Watchdog {
 
   async look(): Promise<void> {
     const { native, job } = this.watched;
+    native.trimOutput();
     const status = native.status();
     const hasFailed = status.planIndex !== NO_PLAN_INDEX;
     const { run } = this;

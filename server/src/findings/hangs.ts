@@ -1,5 +1,5 @@
 // Where a stopped run was hanging.
-import { ACTIVITIES, type Activity, type Stop, type StoppedThread } from '../engine/types';
+import { ACTIVITIES, type Activity, type Point, type Stop, type StoppedThread } from '../engine/types';
 import type { KnownHangs } from '../engine/watchdog';
 import { compareText } from '../report/order';
 import { sameLine } from '../report/story';
@@ -59,6 +59,8 @@ function rankedPlaces(threads: StoppedThread[], places: Places): ThreadPlace[] {
 
 export class Hangs implements KnownHangs {
   private readonly known: ThreadPlace[] = [];
+  /** By the failed call's stack and occurrence. */
+  private readonly firstSpins = new Map<string, { run: string; places: ThreadPlace[] }>();
 
   constructor(private readonly places: Places) {}
 
@@ -76,15 +78,14 @@ export class Hangs implements KnownHangs {
   }
 
   /** Without spots if no thread was in the user's code. */
-  describe(stop: Stop, isPlain: boolean): Pick<Sighting, 'spots' | 'aim' | 'what' | 'advice' | 'steps'> {
-    const [culprit, ...others] = rankedPlaces(stop.threads, this.places);
-    if (culprit && stop.reason === 'timeout' && !this.includes(stop.threads)) this.known.push(culprit);
+  describe(stop: Stop, point: Point | undefined): Pick<Sighting, 'spots' | 'aim' | 'what' | 'advice' | 'steps'> {
+    const [culprit, ...others] = this.placesOf(stop, point);
     const steps = others.map(({ activity, spots }): DraftStep => ({
       role: 'thread',
       message: `Another thread ${DOINGS[activity]} here`,
       spots,
     }));
-    const mayBeMeant = isPlain && (stop.reason === 'timeout' || culprit?.activity === 'input');
+    const mayBeMeant = !point && (stop.reason === 'timeout' || culprit?.activity === 'input');
     return {
       spots: culprit?.spots ?? [],
       aim: culprit?.activity === 'running' ? { loop: culprit.lines } : 'call',
@@ -92,6 +93,19 @@ export class Hangs implements KnownHangs {
       advice: mayBeMeant ? 'if it is meant never to end, give its scenario "runSeconds" in ordeal.json' : undefined,
       steps,
     };
+  }
+
+  /** Sibling threads or processes that go round one slow loop are each caught somewhere else in it. */
+  private placesOf({ reason, threads }: Stop, point: Point | undefined): ThreadPlace[] {
+    const places = rankedPlaces(threads, this.places);
+    if (!places[0] || reason !== 'timeout') return places;
+    if (!this.includes(threads)) this.known.push(places[0]);
+    if (!point) return places;
+    const key = `${point.site.stack.key} ${point.occurrence}`;
+    const run = `${point.site.key} ${point.persistent}`;
+    const first = this.firstSpins.get(key) ?? { run, places };
+    this.firstSpins.set(key, first);
+    return first.run === run ? places : first.places;
   }
 }
 

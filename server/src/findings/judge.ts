@@ -204,6 +204,6 @@ export class Judge {
     if (!stop || stop.reason === 'run-length' || end?.faulted) return [];
     const samples = stop.threads.flatMap((thread) => thread.samples);
     if (samples.length > 0 && samples.every((stack) => stack === undefined)) return [];
-    return [{ kind: 'hang', severity: 'error', ...this.view.hangs.describe(stop, !point) }];
+    return [{ kind: 'hang', severity: 'error', ...this.view.hangs.describe(stop, point) }];
   }
 }

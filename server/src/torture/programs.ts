@@ -18,6 +18,7 @@ const PROGRESS_MS = 100;
 const USAGE = /(^|\n|: )\s*(usage|use)\s*:|\busage\b.*[<[]|--help|(number of|missing|expected|few) arg/i;
 /** A program that has made more calls than this did not exit at once. */
 const USAGE_CALLS = 50;
+const PRINTING_CALLS = ['write', 'fwrite', 'fputs', 'fputc', 'fprintf', 'fflush'];
 
 function endingOf({ end, stop, faults }: Run): string {
   if (stop) return stop.reason === 'deadlock' ? 'was stuck' : `was stopped after ${duration(stop.limitMs)}`;
@@ -106,7 +107,7 @@ class ScenarioTorture {
       throw new UserError(`${title} could not be run: ${lost}. Check that it starts outside Ordeal.`);
     this.judge.notePlainRun(run);
     context.tally.plainRuns.push(plainRunOf(subject, plain));
-    this.printedUsage = printsUsage(run, subject);
+    this.printedUsage = printsUsage(run, subject) || this.onlyComplained(plain);
     if (this.wasIdleWithoutArguments(run))
       context.tally.notice({ code: 'usage', message: `${title} made no call that can fail. ${GIVE_ARGUMENTS}` });
     if (denied && run.end?.exitCode !== 0 && run.stop?.reason !== 'run-length')
@@ -116,13 +117,24 @@ class ScenarioTorture {
     noteGaps(context, subject, run);
   }
 
-  private wasIdleWithoutArguments({ end, faults }: Run): boolean {
+  private lacksArguments(): boolean {
     const { program, scenario } = this.subject;
-    if (end?.calls !== 0 || faults.length + scenario.args.length + scenario.stdin.length > 0) return false;
     return (
-      !this.printedUsage &&
+      scenario.args.length === 0 &&
       program.files.some((file) => TAKES_ARGUMENTS.test(this.context.sources.get(file)?.text ?? ''))
     );
+  }
+
+  /** Whatever its words: it printed something, did nothing else, and failed. */
+  private onlyComplained({ run: { end }, sites }: JobResult): boolean {
+    if (!end?.exitCode || end.faulted || end.allocations > 0 || end.calls > USAGE_CALLS) return false;
+    const onlyPrints = sites.every(({ call }) => PRINTING_CALLS.includes(call.name));
+    return onlyPrints && end.stdout + end.stderr !== '' && this.lacksArguments();
+  }
+
+  private wasIdleWithoutArguments({ end, faults }: Run): boolean {
+    const isIdle = end?.calls === 0 && faults.length + this.subject.scenario.stdin.length === 0;
+    return isIdle && !this.printedUsage && this.lacksArguments();
   }
 
   private noteLoss(reason: string, point?: Point): void {

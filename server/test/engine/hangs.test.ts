@@ -32,6 +32,30 @@ test('a spin costs the timeout once, not once for each point', async () => {
   expect(report.findings[0].triggers).toHaveLength(40);
 });
 
+test('a loop that prints more than the limit on output is still a hang', async () => {
+  const report = await program(`
+    static char page[1 << 20];
+    int main(void) {
+      char *block = malloc(1);
+      for (int written = 0; !block && written < 1100; written++) write(2, page, sizeof page);
+      while (!block) { pause(); }
+      free(block);
+    }`).run({ timeoutSeconds: NEVER, jobs: 1 });
+  expect([labels(report), report.notices]).toEqual([['hang 6'], []]);
+});
+
+test('children that are caught at different places in one loop are one hang', async () => {
+  const report = await program(`
+    static void nap(void) { usleep(1000); }
+    static void doze(void) { usleep(1000); }
+    static void live(int child) { char *block = malloc(1); while (!block) child ? nap() : doze(); _exit(0); }
+    int main(void) {
+      for (int child = 0; child < 2; child++) if (!fork()) live(child);
+      while (wait(NULL) > 0) {}
+    }`).run({ timeoutSeconds: 0.3, families: ['alloc'] });
+  expect(report.findings.filter(({ kind }) => kind === 'hang')).toHaveLength(1);
+});
+
 test('an error path that sleeps for longer than the timeout has not hung', async () => {
   const report = await program(`
     int main(void) {

@@ -43,6 +43,13 @@ describe('what was not tested is not clean', () => {
     expect(await run({ args: ['file'] })).toMatchObject({ verdict: 'clean', notices: [] });
   });
 
+  test('a complaint in any words, from a program that got no arguments', async () => {
+    const { run } = program(`
+      int main(int argc, char **argv) { puts("Error"); return 1; }`);
+    expect(await run()).toMatchObject({ verdict: 'incomplete', notices: [{ code: 'usage' }] });
+    expect(await run({ args: ['file'] })).toMatchObject({ verdict: 'clean', notices: [] });
+  });
+
   test('a failure run that dies unseen', async () => {
     const report = await program(`
       int main(void) { char *block = malloc(1); if (!block) raise(SIGKILL); free(block); }`).run();
