@@ -17,6 +17,7 @@ enum { RECENT_FAILURES = 16 };
 PER_THREAD uint64_t lineage;
 PER_THREAD bool failed_since_sleep;
 static PER_THREAD uint32_t children;
+bool failed_in_this_process;
 uint64_t calls_made;
 static PER_THREAD struct { uint32_t stacks[RECENT_FAILURES], count; } recent_failures;
 
@@ -34,6 +35,7 @@ static void inject(const struct plan_entry *entry, enum call call, uint32_t stac
     run->failing_family = entry->persistent ? calls[call].family : 0;
     run->plan_index = (uint32_t)(entry - job_plan());
     bad_read_seen = false;
+    failed_in_this_process = true;
 }
 
 static void survey(struct site *site, uint64_t key, uint32_t occurrence, enum call call, uint32_t stack) {

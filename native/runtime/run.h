@@ -56,6 +56,7 @@ struct point {
 };
 extern PER_THREAD uint64_t lineage; // tells threads and processes apart in the same way in every run
 extern PER_THREAD bool failed_since_sleep;
+extern bool failed_in_this_process; // or in its parent, before the fork
 extern uint64_t calls_made;
 struct point point_reach(enum call call, struct frame *caller);
 // For a call that cannot fail this time, but may still obtain or free a block.

@@ -126,7 +126,8 @@ static bool hand_to_program(int number, siginfo_t *info, void *context) {
 // Being killed by another process, or dying of a signal after handling it, is how programs are meant to end.
 static bool is_deliberate(int number, const siginfo_t *info) {
     if (info->si_code > 0) return false;
-    if (number == SIGPIPE) return !is_main_process();
+    // So is losing a reader that has given up after a failed call of its own.
+    if (number == SIGPIPE) return !is_main_process() || (failure_injected() && !failed_in_this_process);
     return info->si_pid != process_id() || (programs[number].was_handled && !(kept & BIT(number)) && number != SIGABRT);
 }
 

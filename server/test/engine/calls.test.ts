@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { callTable } from '../../src/engine/calls';
+import { callTable, POOL_CALL } from '../../src/engine/calls';
 import { PROJECT, sandbox } from '../cli/sandbox';
 
+const LIBC_CALLS = callTable().filter(({ name }) => name !== POOL_CALL);
 const FIXTURE = fs.readFileSync(path.join(__dirname, 'fixtures/every-call.c'), 'utf8');
 const TRIES = FIXTURE.split('\n').flatMap((text, index) => {
   const [, name, error] = /^ +TRY\((\w+), (\w+),/.exec(text) ?? [];
@@ -42,7 +43,7 @@ function manualPage(name: string): string | undefined {
 }
 
 test('the fixture tries every name of the table, with its errno', () => {
-  const names = callTable().flatMap(({ names, error }) => names.map((name) => `${name} ${error}`));
+  const names = LIBC_CALLS.flatMap(({ names, error }) => names.map((name) => `${name} ${error}`));
   expect(TRIES.map(({ name, error }) => `${name} ${error}`)).toEqual(expect.arrayContaining(names));
 });
 
@@ -71,14 +72,14 @@ test('the fortified names of a prebuilt program fail too', async () => {
 });
 
 test.skipIf(!manualPage('open'))("each row's errno is one that its manual page lists", () => {
-  for (const { name, error } of callTable())
+  for (const { name, error } of LIBC_CALLS)
     if (name in BY_STANDARD) expect(error, name).toBe(BY_STANDARD[name]);
     else expect(manualPage(name), name).toMatch(new RegExp(`^\\.BR? .*\\b${error}\\b`, 'm'));
 });
 
 test('the manual lists the same rows', () => {
   const rows = fs.readFileSync(path.join(PROJECT, 'docs/failed-calls.md'), 'utf8').split('\n');
-  for (const { names, error } of callTable())
+  for (const { names, error } of LIBC_CALLS)
     for (const name of names)
       expect(
         rows.some((row) => row.startsWith('|') && row.includes(`\`${name}\``) && row.includes(`\`${error}\``)),
