@@ -5,6 +5,7 @@ import { FailureRuns, isUnexplained } from './failure-runs';
 import { Planner } from './plan';
 import type { Session } from './session';
 import type { Job, JobResult, Limits, Point, Run, Site } from './types';
+import { instructionOf } from './uninit';
 
 const PLAIN_LIMIT_MS = 30_000;
 const SLOWDOWN_ALLOWED = 10;
@@ -65,7 +66,7 @@ export class Campaign {
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
     const examiner = new Examiner(session, patienceOf(limits), (settled) => listener.onRun(settled));
     examiner.consider(run);
-    if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run));
+    if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run, run));
     await examiner.settle();
     if (neverEnds && this.sites.length > 0) listener.onLoss('it did not end, so no call was made to fail');
     else if (!loss) await this.failPoints(plain, this.failureJob(plain, guarded, limits), examiner);
@@ -137,8 +138,11 @@ export class Campaign {
 }
 
 /** Of the run against guard pages, only what the plain run could not see. */
-function onlyPageFaults(run: Run): Run {
+function onlyPageFaults(run: Run, plain: Run): Run {
   const first = run.faults.find(isBadAccess);
   const isPageFault = first?.isFatal && !first.isDamage && first.count === 0;
-  return { ...run, faults: isPageFault ? [first] : [], stop: undefined };
+  const wasSeen = plain.faults.some(
+    (fault) => first && isBadAccess(fault) && instructionOf(fault) === instructionOf(first),
+  );
+  return { ...run, faults: isPageFault && !wasSeen ? [first] : [], stop: undefined };
 }

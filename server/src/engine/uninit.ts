@@ -3,8 +3,8 @@ import type { Rerun } from './examiner';
 import { DEFAULT_FILL } from './jobs';
 import type { Fault, FaultKind, Job, Run } from './types';
 
-/** Zero, a positive and a negative pattern. The second has every bit that the usual fill lacks. */
-const FILLS = [0x00, 0x32, 0xff];
+/** Zero, a positive and a negative pattern. The second has every bit that the usual fill lacks; 1 is the only true _Bool. */
+const FILLS = [0x00, 0x32, 0xff, 0x01];
 /** Programs go the same way with this as with the usual fill. */
 const SIMILAR_FILL = 0xcb;
 /** A coin that the program tosses passes this many rounds once in 4,096 times. */
@@ -34,7 +34,7 @@ const isRead = (fault: Fault): boolean => fault.kind === 'unwritten-read';
 const signaturesOf = ({ faults }: Run): number[] =>
   faults.filter(({ kind }) => !UNCOMPARED.includes(kind)).map(({ signature }) => signature);
 
-function instructionOf({ stack }: Fault): string {
+export function instructionOf({ stack }: Fault): string {
   const address = stack?.addresses[0];
   return `${address?.module.id}:${address?.offset}`;
 }

@@ -7,7 +7,7 @@ struct node { int value; struct node *next; };
 struct state { long total; double scale; _Bool stop; int status; };
 
 static void *work(void *state) {
-    if (((struct state *)state)->stop) puts("stopped"); // EXPECT uninit
+    if (!((struct state *)state)->stop) puts("going"); // EXPECT uninit
     return NULL;
 }
 
