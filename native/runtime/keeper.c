@@ -5,10 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 bool may_become_keeper;
+static ino_t doorbell;
+
+static ino_t inode_of(int fd) {
+    struct stat status = {0};
+    SYS(fstat, fd, &status);
+    return status.st_ino;
+}
 
 static const struct job *pending_job(void) { return (const struct job *)channel->job; }
 
@@ -88,6 +96,7 @@ static void enter_run(bool purity_is_tracked) {
 void keeper_serve(void) {
     bool purity_is_tracked = !channel->supervision.impure;
     int self = process_id();
+    doorbell = inode_of(FD_DOORBELL);
     SYS(prctl, PR_SET_CHILD_SUBREAPER, 1);
     for (channel->supervision.keeper = self;;) {
         if (!atomic_exchange(&channel->resigned, false)) await_job();
@@ -112,8 +121,10 @@ void keeper_serve(void) {
 void keeper_take_over(void) {
     may_become_keeper = false;
     channel->supervision.keeper = run_pid;
+    // A raw system call may have closed it.
+    bool hears_jobs = inode_of(FD_DOORBELL) == doorbell;
     for (;;) {
-        enum forked forked = run_fork(conclude_job);
+        enum forked forked = hears_jobs ? run_fork(conclude_job) : FORK_IMPOSSIBLE;
         if (forked == FORKED_CHILD) return job_adopt();
         if (forked == FORK_IMPOSSIBLE) {
             channel->supervision.impure = true;

@@ -3,6 +3,7 @@
 #include "access.h"
 #include "wrap.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -41,6 +42,8 @@ static int start_program(struct start start, struct frame *caller) {
     size_t argument_count = count_of(start.arguments), count = count_of(start.environment);
     if (start.arguments) check_range(start.arguments, (argument_count + 1) * sizeof(char *), ACCESS_READ, caller);
     for (size_t i = 0; start.arguments && i < argument_count; i++) check_string(start.arguments[i], caller);
+    // The program may have marked every descriptor to be closed, and the next one needs ours to join the run.
+    for (int fd = FD_CHANNEL; engaged && !standalone && fd <= FD_PRELOAD; fd++) SYS(fcntl, fd, F_SETFD, 0);
     if (!engaged || !channel->prebuilt || !is_user_path(path)) return start_with(&start, path, start.environment);
     char preload[PATH_MAX] = "LD_PRELOAD=", *environment[count + 2];
     text_append(preload, sizeof preload, setup.preload);

@@ -118,3 +118,14 @@ test('with no budget, only the essential points are tried', async () => {
   expect((await run({ budgetSeconds: 0 })).points).toEqual({ total: 100, tried: 9 });
   expect((await run({ budgetSeconds: 0, exhaustive: true })).points).toEqual({ total: 100, tried: 100 });
 });
+
+test('a program that closes every descriptor by raw system calls is still tortured', async () => {
+  const report = await program(`
+    int main(void) {
+      for (int fd = 3; fd < 1024; fd++) syscall(SYS_close, fd);
+      char *block = malloc(1);
+      *block = 0;
+      free(block);
+    }`).run();
+  expect(labels(report)).toEqual(['null-deref 5']);
+});
