@@ -1,6 +1,7 @@
 // The probe signal. From the server it asks where a thread is; from a sibling that is exiting, it holds the thread
 // still.
 #include "access.h"
+#include <fcntl.h>
 
 // Long enough for the process to be gone, unless a frozen thread holds a lock that exit needs.
 enum { THAW_DELAY_MS = 200, ANSWER_MS = 3000 };
@@ -18,7 +19,7 @@ static void stay_frozen(const ucontext_t *context) {
     // Inside malloc, the thread may know its new block only by the record.
     bool is_in_runtime = within(runtime_image, (uintptr_t)CONTEXT_PC(context));
     if (self && newest_block && is_in_runtime) self->block_in_hand = newest_block->start;
-    frozen++;
+    if (self) frozen++;
     while (freezing) pause_ms(1);
     pause_ms(THAW_DELAY_MS);
 }
@@ -50,7 +51,26 @@ void probe_received(int number, siginfo_t *info, void *context) {
 struct census {
     int self;
     size_t others;
+    bool has_busy_stranger;
 };
+
+static bool is_enrolled(int tid) {
+    size_t count;
+    const struct thread *all = threads_list(&count);
+    for (size_t i = 0; i < count; i++)
+        if (all[i].tid == tid) return true;
+    return false;
+}
+
+static bool is_running(int tid) {
+    char path[64] = "/proc/self/task/", first = 0;
+    text_append_number(path, sizeof path, (unsigned long)tid);
+    text_append(path, sizeof path, "/syscall");
+    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    SYS(read, fd, &first, 1);
+    SYS(close, fd);
+    return first == 'r';
+}
 
 static bool summon(int tid, void *context) {
     struct census *census = context;
@@ -58,7 +78,12 @@ static bool summon(int tid, void *context) {
     const struct thread *main_thread = threads_list(&count);
     // The main thread stays listed after it has left.
     if (tid == census->self || (tid == main_thread->tid && main_thread->has_left)) return true;
-    census->others += !marked_call(SYS_tgkill, process_id(), tid, PROBE_SIGNAL);
+    if (marked_call(SYS_tgkill, process_id(), tid, PROBE_SIGNAL)) return true;
+    // libc's own threads, as for timers, block every signal. It is enough that they wait.
+    if (is_enrolled(tid))
+        census->others++;
+    else
+        census->has_busy_stranger |= is_running(tid);
     return true;
 }
 
@@ -67,10 +92,10 @@ bool freeze_others(void) {
     freezing = true;
     // A frozen thread blocks the signal, so asking again is harmless; and it finds the threads that began meanwhile.
     for (int waited_ms = 0; waited_ms < ANSWER_MS; waited_ms++) {
-        struct census census = {thread_id(), 0};
+        struct census census = {.self = thread_id()};
         size_t frozen_before = frozen;
         if (!each_numbered_entry("/proc/self/task", summon, &census)) return false;
-        if (census.others <= frozen_before) return true;
+        if (census.others <= frozen_before && !census.has_busy_stranger) return true;
         if (waited_ms < 3)
             SYS(sched_yield);
         else

@@ -65,10 +65,12 @@ test('the fortified names of a prebuilt program fail too', async () => {
   const { inside, json } = sandbox({ 'fortified.c': fs.readFileSync(path.join(__dirname, 'fixtures/fortified.c')) });
   await inside('gcc', ['-g', '-O1', '-D_FORTIFY_SOURCE=2', 'fortified.c', '-o', 'fortified'], { reject: true });
   const { stdout } = await inside('nm', ['-D', 'fortified']);
-  for (const name of ['__open_2', '__read_chk', '__fread_chk', '__printf_chk']) expect(stdout).toContain(name);
+  for (const name of ['__open_2', '__read_chk', '__fread_chk', '__printf_chk', '__pread_chk', '__dprintf_chk'])
+    expect(stdout).toContain(name);
   const report = await json(['run', './fortified']);
   const failed = report.findings.flatMap(({ triggers }) => triggers.map(({ call }) => call));
-  expect(failed).toEqual(expect.arrayContaining(['open', 'read', 'fread', 'printf']));
+  expect(failed).toEqual(expect.arrayContaining(['open', 'read', 'fread', 'printf', 'write']));
+  expect(report.findings.filter(({ kind }) => kind === 'abort')).toHaveLength(6);
 });
 
 test.skipIf(!manualPage('open'))("each row's errno is one that its manual page lists", () => {
