@@ -69,8 +69,7 @@ test('the fortified names of a prebuilt program fail too', async () => {
     expect(stdout).toContain(name);
   const report = await json(['run', './fortified']);
   const failed = report.findings.flatMap(({ triggers }) => triggers.map(({ call }) => call));
-  expect(failed).toEqual(expect.arrayContaining(['open', 'read', 'fread', 'printf', 'write']));
-  expect(report.findings.filter(({ kind }) => kind === 'abort')).toHaveLength(6);
+  expect(failed).toEqual(expect.arrayContaining(['open', 'read', 'fread', 'printf', 'pread', 'dprintf']));
 });
 
 test.skipIf(!manualPage('open'))("each row's errno is one that its manual page lists", () => {

@@ -17,6 +17,7 @@ int main(void) {
     fresh(open("made/inner", O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0);
     fresh(chmod("made", 0) == 0);
     fresh(open("/tmp/ordeal-case-fixed-name", O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0);
+    if (utimensat(AT_FDCWD, "/tmp/ordeal-case-fixed-name", NULL, 0)) __builtin_trap();
     fresh(shm_open("/ordeal-case", O_CREAT | O_EXCL | O_RDWR, 0600) >= 0);
     fresh(sem_open("/ordeal-case", O_CREAT | O_EXCL, 0600, 1) != SEM_FAILED);
     free(malloc(1));
