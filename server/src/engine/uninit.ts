@@ -3,7 +3,7 @@ import type { Rerun } from './examiner';
 import { DEFAULT_FILL } from './jobs';
 import type { Fault, FaultKind, Job, Run } from './types';
 
-/** Zero, a positive and a negative pattern. The second has every bit that the usual fill lacks; 1 is the only true _Bool. */
+/** Zero, a positive pattern with every bit that the usual fill lacks, a negative one, and the only true _Bool. */
 const FILLS = [0x00, 0x32, 0xff, 0x01];
 /** Programs go the same way with this as with the usual fill. */
 const SIMILAR_FILL = 0xcb;

@@ -30,7 +30,6 @@ const RUNTIME = [
   ([type, name, parameters]) => `extern ${type} ordeal_pool_${name}(${parameters}) __asm__("ordeal_pool_${name}");`,
 );
 const POINTER_CLASS = 5;
-const STRUCTURE_CLASS = 12;
 
 export interface HookPlan {
   shape: Shape;
@@ -53,11 +52,12 @@ function guarded(expression: string, { parameters }: Shape): string {
   return pointers.length > 0 ? `(${pointers.join(' && ')} ? ${value} : 0)` : value;
 }
 
-/** A pool that is a structure is known by its address. */
+/** A pool that is a structure or an array is known by its address. Both branches must compile, in C++ too. */
 export function poolValue(expression: string, shape: Shape): string {
-  if (!/^\w+((\.|->)\w+)*$/.test(expression) || /^[A-Z\d_]+$/.test(expression)) return guarded(expression, shape);
-  const isStructure = `__builtin_classify_type(${expression}) == ${STRUCTURE_CLASS}`;
-  return guarded(`__builtin_choose_expr(${isStructure}, &${expression}, ${expression})`, shape);
+  const isVariable = /^\w+((\.|->)\w+)*$/.test(expression) && !/^[A-Z\d_]+$/.test(expression);
+  if (!isVariable || shape.parameters.includes(expression)) return guarded(expression, shape);
+  const isPointer = `__builtin_classify_type(${expression}) == ${POINTER_CLASS} && sizeof ${expression} == sizeof(void *)`;
+  return guarded(`${isPointer} ? *(${WORD} *)&${expression} : (${WORD})&${expression}`, shape);
 }
 
 /** The parameter that a size is a multiple of, and the rest of the product. */

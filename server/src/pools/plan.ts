@@ -50,22 +50,15 @@ export class Planner {
   }
 
   plans(): HookPlan[] {
+    const helpers = this.beneath();
     const own = this.members.filter(
       (member) => !isWrapped(member) && (member.contracts.length > 0 || this.isOwnCode(member)),
     );
-    const helpers = this.beneath();
-    const outer = own.filter(
-      ({ shape }) =>
-        !shape.isStatic ||
-        !helpers.includes(shape) ||
-        this.members.some(
-          (caller) =>
-            caller.shape.calls.has(shape.name) &&
-            !isWrapped(caller) &&
-            !own.includes(caller) &&
-            !helpers.includes(caller.shape),
-        ),
-    );
+    const clients = this.members.filter((member) => !own.includes(member) && !helpers.includes(member.shape));
+    // What only the pool's code calls has its rights already.
+    const isInner = ({ shape }: Member): boolean =>
+      shape.isStatic && helpers.includes(shape) && !clients.some((client) => client.shape.calls.has(shape.name));
+    const outer = own.filter((member) => !isInner(member));
     // It would be handed a block's inner pointer, and look for a header in the redzone.
     const resizesUnseen = outer.some(
       ({ shape }) => RESIZES.test(shape.name) && shape.takesBlock && !helpers.includes(shape),
@@ -98,11 +91,13 @@ export class Planner {
 
   /** It knows what the annotated functions keep, and either does not use them or is named as they are. */
   private isOwnCode(member: Member): boolean {
-    const { name, words, calls } = member.shape;
+    const { name, words, globals, calls } = member.shape;
     if (/main|test/i.test(name)) return false;
     const isNamesake = this.wrapped.some(({ shape }) => firstWord(shape.name) === firstWord(name));
     const isUser = this.wrapped.some(({ shape }) => calls.has(shape.name));
-    const knowsState = this.state.some((one) => words.has(one.name) && (one.type === undefined || words.has(one.type)));
+    const knowsState = this.state.some((one) =>
+      one.type === undefined ? globals.has(one.name) : words.has(one.name) && words.has(one.type),
+    );
     return knowsState ? isNamesake || !isUser : isNamesake && this.changesPool(member);
   }
 

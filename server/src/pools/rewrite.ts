@@ -66,11 +66,10 @@ async function membersOf(source: SourceFile, settings: Setting[]): Promise<Membe
   return (await Promise.all(members)).flat();
 }
 
-async function checkSettings(source: SourceFile, members: Member[], settings: Setting[]): Promise<void> {
-  const words = new Set(settings.length > 0 ? source.text.match(/\b[a-z_]\w*(?=\s*[;=[])/g) : []);
+async function checkSettings(members: Member[], settings: Setting[]): Promise<void> {
   for (const setting of settings)
     for (const member of members.filter(({ shape }) => shape.name === setting.function)) {
-      const globals = new Set([...words].filter((word) => member.shape.words.has(word)));
+      const { globals } = member.shape;
       const problem = (await checkContract(contractOf(setting), member.shape, globals))?.message ?? obstacleTo(member);
       if (problem) throw settingError(setting, problem);
     }
@@ -112,7 +111,7 @@ export async function rewrite(
 ): Promise<PoolFacts & { bytes: Buffer }> {
   const source = new SourceFile(file, bytes);
   const members = await membersOf(source, settings);
-  await checkSettings(source, members, settings);
+  await checkSettings(members, settings);
   const annotated = members.filter(({ contracts }) => contracts.length > 0).map(({ shape }) => shape.name);
   const notices: Notice[] = [];
   for (const member of members) {

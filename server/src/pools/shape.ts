@@ -27,7 +27,9 @@ export interface Shape extends SourceFunction {
   poolParameter?: string;
   /** Parameters that it ignores or only asserts something about, so that a larger value would not be honoured. */
   unheeded: string[];
+  /** The members and types that it names, and the variables that are not its own. */
   words: Set<string>;
+  globals: Set<string>;
   calls: Set<string>;
 }
 
@@ -89,9 +91,10 @@ function returnsOf({ body }: Definition): Shape['returns'] {
 /** `block` is the parameter that the function releases, if any. */
 export function shapeOf(region: Region, definition: Definition, block?: string): Shape {
   const { body, parameters } = definition;
+  const locals = localsOf(definition);
   const uses = body.descendantsOfType('identifier');
   const words = [...parameters, body].flatMap((node) =>
-    node.descendantsOfType(['identifier', 'field_identifier', 'type_identifier']),
+    node.descendantsOfType(['field_identifier', 'type_identifier']),
   );
   return {
     ...definition.function,
@@ -103,6 +106,7 @@ export function shapeOf(region: Region, definition: Definition, block?: string):
     isNeverNull: new Flow(definition).isNeverNull,
     unheeded: definition.function.parameters.filter((name) => !uses.some((use) => use.text === name && isHeeded(use))),
     words: new Set(words.map(({ text }) => text)),
+    globals: new Set(uses.map(({ text }) => text).filter((name) => !locals.has(name))),
     calls: new Set(body.descendantsOfType('call_expression').map((call) => call.firstChild?.text ?? '')),
   };
 }

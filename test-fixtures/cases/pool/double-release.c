@@ -15,11 +15,14 @@ static struct node *node_get(void) {
 // ordeal: releases node
 static void node_put(struct node *const node) { node->next = spare; spare = node; }
 
+// Its parameter only shares a name with the pool's state.
+static int value_of(const struct node *spare) { return spare->value; } // EXPECT use-after-free
+
 int main(void) {
     struct node *first = node_get();
     if (!first) return 1;
     struct node *second = node_get(); // TRIGGER
     if (!second) node_put(first);
     node_put(first); // EXPECT double-free
-    return 0;
+    return value_of(first);
 }
