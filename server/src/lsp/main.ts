@@ -19,6 +19,7 @@ import { testsIn } from './outline';
 import { pathOf, relativeInside } from './paths';
 import { CallsRequest, COMMANDS, type InitializationOptions, TestsRequest } from './protocol';
 import { OVERTAKEN } from './queue';
+import { restWhenQuiet } from './rest';
 
 const connection = createConnection();
 const context = new Context(connection);
@@ -91,6 +92,7 @@ provideLenses(context);
 provideHovers(context);
 provideCodeActions(context);
 checkOnSave(context);
+restWhenQuiet(context);
 const endDebugRuns = provideDebugRuns(context);
 
 connection.onShutdown(async () => {
