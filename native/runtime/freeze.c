@@ -16,9 +16,7 @@ static void stay_frozen(const ucontext_t *context) {
     bool has_room = within(thread_stack, saved) && !within(thread_stack, (uintptr_t)context);
     if (has_room) copy_bytes((void *)saved, &context->uc_mcontext, sizeof context->uc_mcontext);
     if (self) self->stopped_at = has_room ? saved : (uintptr_t)context;
-    // Inside malloc, the thread may know its new block only by the record.
-    bool is_in_runtime = within(runtime_image, (uintptr_t)CONTEXT_PC(context));
-    if (self && newest_block && is_in_runtime) self->block_in_hand = newest_block->start;
+    if (self && block_in_hand) self->block_in_hand = block_in_hand->start;
     if (self) frozen++;
     while (freezing) pause_ms(1);
     pause_ms(THAW_DELAY_MS);

@@ -11,7 +11,7 @@ typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
 #define EVERY_BYTE(value) (0x0101010101010101 * (uint64_t)(value))
 
 struct heap heap;
-PER_THREAD const struct block *newest_block;
+PER_THREAD const struct block *volatile block_in_hand;
 struct heap_settings heap_settings = {.fill = 0xcd, .quarantine_bytes = 1 << 20};
 static struct {
     uint32_t oldest, newest;
@@ -151,8 +151,7 @@ struct block *heap_allocate(const struct request *request) {
         shadow_fill(slot.start, first - slot.start, SHADOW_HEAP);
         bool unwritten = heap_settings.track_unwritten && request->stack && !request->zeroed && first == block->start;
         write_shadow(block, first, slot.end, unwritten);
-        if (request->stack) count_allocation(block);
-        newest_block = block;
+        if (request->stack) count_allocation(block_in_hand = block);
     }
     heap_unlock();
     return block;

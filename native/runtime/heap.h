@@ -79,7 +79,8 @@ struct range slot_of(const struct block *block);
 void slot_give_back(struct block *block);
 
 // heap.c
-extern PER_THREAD const struct block *newest_block;
+// A new block of the user's that the thread knows only by its record, which the leak search would not see.
+extern PER_THREAD const struct block *volatile block_in_hand;
 struct request {
     size_t size, alignment;
     uint32_t stack;

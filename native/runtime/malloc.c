@@ -41,9 +41,15 @@ static struct block *allocate_block(struct request request, struct point point, 
     return block;
 }
 
+ALWAYS_INLINE void *hand_over(const struct block *block) {
+    void *memory = (void *)*(const volatile uintptr_t *)&block->start;
+    block_in_hand = NULL;
+    return memory;
+}
+
 ALWAYS_INLINE void *allocate(struct request request, enum call call, struct frame *caller) {
     const struct block *block = allocate_block(request, point_reach(call, caller), caller);
-    return block ? (void *)block->start : NULL;
+    return block ? hand_over(block) : NULL;
 }
 
 static size_t product(size_t count, size_t size) {
@@ -102,12 +108,15 @@ static void *reallocate(void *memory, size_t size, enum call call, struct frame 
     // A block that libc grows for the user, as getline does, stays the user's.
     struct block *block = allocate_block(request, point, caller);
     if (!block) return NULL;
-    if (!point.stack && old->stack) heap_adopt(block, old->stack);
+    if (!point.stack && old->stack) {
+        block_in_hand = block;
+        heap_adopt(block, old->stack);
+    }
     block->regrowths = smaller(old->regrowths + 1, MOVING_REGROWTHS);
     copy_bytes((void *)block->start, memory, smaller(size, old->size));
     if (point.stack && heap_settings.track_unwritten) unwritten_inherit(block, old);
     heap_release(old, point.stack ? point.stack : freeing_for);
-    return (void *)block->start;
+    return hand_over(block);
 }
 
 void *adopt(void *memory, struct point point, struct frame *caller) {

@@ -17,7 +17,10 @@ static void *hold_file(void *unused) {
 
 // Only in a failure run, so that the plain run's points are always the same.
 static void *churn(void *unused) {
-    for (;;) free(realloc(NULL, 32));
+    for (;;) {
+        char *small = malloc(32), *large = realloc(small, 64);
+        free(large ? large : small);
+    }
     return unused;
 }
 
