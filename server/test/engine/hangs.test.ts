@@ -37,7 +37,7 @@ test('a loop that prints more than the limit on output is still a hang', async (
     static char page[1 << 20];
     int main(void) {
       char *block = malloc(1);
-      for (int written = 0; !block && written < 1100; written++) write(2, page, sizeof page);
+      for (int written = 0; !block && written < 1100;) if (lseek(2, 0, SEEK_END) < 1 << 29) written += write(2, page, sizeof page) > 0;
       while (!block) { pause(); }
       free(block);
     }`).run({ timeoutSeconds: NEVER, jobs: 1 });
