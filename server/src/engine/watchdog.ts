@@ -47,6 +47,7 @@ interface Sighted {
 }
 
 const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
+const isMoving = ({ activity }: Pick<Thread, 'activity'>): boolean => activity === 'running' || activity === 'sleep';
 
 export class Watchdog {
   private run?: Sighted;
@@ -98,7 +99,7 @@ export class Watchdog {
     if (usedMs <= dueMs) return;
     run.nextComparisonMs = usedMs * 2;
     const threads = await this.sample(run, SPIN_SAMPLES / 4, false);
-    if (threads && knownHangs.includes(threads)) return this.stop(run, 'timeout', limitMs);
+    if (threads && knownHangs.includes(threads)) return this.stop(run, 'timeout', limitMs, threads);
   }
 
   private threads({ keeper, pid }: LaneStatus): Generator<Thread> {
@@ -160,7 +161,7 @@ export class Watchdog {
       for (const thread of asked) thread.answersProbe = !unanswered.has(thread.tid);
     };
     const answering = (): Thread[] => threads.filter(({ answersProbe }) => answersProbe);
-    const moving = (): Thread[] => answering().filter(({ activity }) => activity === 'running' || activity === 'sleep');
+    const moving = (): Thread[] => answering().filter(isMoving);
     for (let round = 0; round < rounds && moving().length > 0; round++) {
       // A thread that polls is caught awake now and then.
       for (const { tid, activity } of round % 4 ? [] : this.threads(status)) {
@@ -173,8 +174,10 @@ export class Watchdog {
     return [...answers.values()];
   }
 
-  private async stop(run: Sighted, reason: Stop['reason'], limitMs: number): Promise<void> {
-    const threads = await this.sample(run, reason === 'timeout' ? SPIN_SAMPLES : 0, true);
+  /** `matched`: the samples that showed a known hang. They stand for the threads that move. */
+  private async stop(run: Sighted, reason: Stop['reason'], limitMs: number, matched?: StoppedThread[]): Promise<void> {
+    const last = await this.sample(run, reason === 'timeout' && !matched ? SPIN_SAMPLES : 0, true);
+    const threads = last && matched ? [...matched.filter(isMoving), ...last.filter((one) => !isMoving(one))] : last;
     const status = this.statusOf(run);
     if (!threads || !status) return;
     run.isStopped = true;

@@ -1,6 +1,7 @@
 // Where a stopped run was hanging.
 import { ACTIVITIES, type Activity, type Point, type Stop, type StoppedThread } from '../engine/types';
 import type { KnownHangs } from '../engine/watchdog';
+import type { Frame } from '../model';
 import { compareText } from '../report/order';
 import { sameLine } from '../report/story';
 import { duration } from '../report/words';
@@ -57,6 +58,18 @@ function rankedPlaces(threads: StoppedThread[], places: Places): ThreadPlace[] {
     );
 }
 
+function spans({ spots: [spot], lines }: ThreadPlace, { file, function: name, line }: Frame): boolean {
+  const isWithin = Math.min(...lines) <= line && line <= Math.max(...lines);
+  return isWithin && file === spot!.frame.file && name === spot!.frame.function;
+}
+
+const isAt = (known: ThreadPlace, { spots, lines }: ThreadPlace): boolean =>
+  lines.some((line) => spans(known, { ...spots[0]!.frame, line }));
+
+/** A few samples may all fall in a helper that the loop calls. */
+const isBeneath = (known: ThreadPlace, { activity, spots }: ThreadPlace): boolean =>
+  activity === 'running' && known.activity === activity && spots.slice(1).some(({ frame }) => spans(known, frame));
+
 export class Hangs implements KnownHangs {
   private readonly known: ThreadPlace[] = [];
   /** By the failed call's stack and occurrence. */
@@ -70,11 +83,7 @@ export class Hangs implements KnownHangs {
 
   includes(threads: StoppedThread[]): boolean {
     const [place] = rankedPlaces(threads, this.places);
-    return this.known.some(({ spots: [spot], lines }) => {
-      const { file, function: name } = place?.spots[0]!.frame ?? {};
-      const isWithin = (line: number): boolean => Math.min(...lines) <= line && line <= Math.max(...lines);
-      return file === spot!.frame.file && name === spot!.frame.function && place!.lines.some(isWithin);
-    });
+    return place !== undefined && this.known.some((known) => isAt(known, place) || isBeneath(known, place));
   }
 
   /** Without spots if no thread was in the user's code. */
@@ -98,8 +107,10 @@ export class Hangs implements KnownHangs {
   /** Sibling threads or processes that go round one slow loop are each caught somewhere else in it. */
   private placesOf({ reason, threads }: Stop, point: Point | undefined): ThreadPlace[] {
     const places = rankedPlaces(threads, this.places);
-    if (!places[0] || reason !== 'timeout') return places;
-    if (!this.includes(threads)) this.known.push(places[0]);
+    const [own] = places;
+    if (!own || reason !== 'timeout') return places;
+    if (!this.includes(threads)) this.known.push(own);
+    places[0] = this.known.find((known) => isBeneath(known, own) && !isAt(known, own)) ?? own;
     if (!point) return places;
     const key = `${point.site.stack.key} ${point.occurrence}`;
     const run = `${point.site.key} ${point.persistent}`;
