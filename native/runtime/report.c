@@ -10,7 +10,6 @@ static bool is_about_blocks(const struct fault_event *fault) {
 }
 
 static bool is_told_per_trigger(const struct fault_event *fault) {
-    if (fault->kind == FAULT_UNFREED) return job.flags & JOB_STRICT;
     return fault->kind != FAULT_UNWRITTEN_READ && fault->kind != FAULT_FD_CLOSED;
 }
 

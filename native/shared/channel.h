@@ -24,11 +24,10 @@ enum job_flag {
     JOB_SURVEY = 4,           // list the sites
     JOB_COMPARE_OUTPUT = 8,   // look for silent failures
     JOB_ONLY_LISTED = 16,     // a persistent failure spares sites that are not among the job's keys
-    JOB_STRICT = 32,          // reachable blocks are reported for each trigger
-    JOB_STOP_AT_FAILURE = 64, // trap for a debugger
-    JOB_BATCH = 128,          // a sweep of a driver's calls: each run tells all its faults, and none is confirmed
-    JOB_POOL_REDZONES = 256,
-    JOB_DIRTY_POOLS = 512, // fresh pool blocks get the fill too
+    JOB_STOP_AT_FAILURE = 32, // trap for a debugger
+    JOB_BATCH = 64,           // a sweep of a driver's calls: each run tells all its faults, and none is confirmed
+    JOB_POOL_REDZONES = 128,
+    JOB_DIRTY_POOLS = 256, // fresh pool blocks get the fill too
 };
 
 enum fence { FENCE_NONE, FENCE_ALIGNED, FENCE_END, FENCE_START };

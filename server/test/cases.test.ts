@@ -7,7 +7,7 @@ const STRATEGIES = (process.env.ORDEAL_STRATEGIES?.split(',') ?? ['rollback', 'f
 ]);
 const ABOUT_THE_KERNEL = ['hang', 'isolation', 'faults'];
 
-describe.each(GROUPS)('%s', (group) => {
+describe.concurrent.each(GROUPS)('%s', (group) => {
   test.each(casesOf(group))('%s gets its verdict by rollback, fork and replay alike', async (name) => {
     const [first, ...others] = (await checkCase(name, STRATEGIES)).map(essenceOf);
     for (const other of others) expect(other).toEqual(first);

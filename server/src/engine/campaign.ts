@@ -19,7 +19,6 @@ export interface CampaignSettings {
   timeoutMs: number;
   /** Infinite for every point. */
   budgetMs: number;
-  strict: boolean;
   poolRedzones?: boolean;
   strategy: TortureRequest['strategy'];
   shard?: Shard;
@@ -86,9 +85,9 @@ export class Campaign {
   }
 
   private plainRuns(): Promise<[JobResult, JobResult]> {
-    const { families, strict, poolRedzones, strategy } = this.settings;
+    const { families, poolRedzones, strategy } = this.settings;
     const pure = strategy !== 'replay';
-    const job: Job = { mode: 'plain', plan: [], families, strict, poolRedzones, pure, limits: this.limitsAfter(0) };
+    const job: Job = { mode: 'plain', plan: [], families, poolRedzones, pure, limits: this.limitsAfter(0) };
     const plain = this.session.lane(0).runWhole({ ...job, survey: true });
     const guardedLane = this.session.lane(1);
     const guarded = guardedLane.runWhole({ ...job, fence: { side: 'aligned' } });

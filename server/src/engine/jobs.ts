@@ -27,7 +27,6 @@ export function encodeJob(job: Job): Buffer {
       job.survey,
       compareWith,
       job.onlyStacks,
-      job.strict,
       job.stopAtFailure,
       job.batch,
       job.poolRedzones,

@@ -67,7 +67,6 @@ export interface Job {
   pure?: boolean;
   rollback?: boolean;
   survey?: boolean;
-  strict?: boolean;
   stopAtFailure?: boolean;
   poolRedzones?: boolean;
   /** Fresh pool blocks hold the fill too. */

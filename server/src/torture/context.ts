@@ -45,7 +45,6 @@ export class Context implements Viewpoint {
       families: request.families ?? config.fail ?? FAMILIES,
       timeoutMs: (request.timeoutSeconds ?? config.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
       budgetMs: request.exhaustive ? Infinity : budgetSeconds * 1000,
-      strict: this.strict,
       poolRedzones: request.poolRedzones ?? config.poolRedzones,
       strategy: request.strategy,
       shard: request.shard,

@@ -82,7 +82,13 @@ test("a descriptor that Ordeal inherited is not the program's to write to", asyn
 
 test('the network is closed until ordeal.json opens it', async () => {
   let connections = 0;
-  const server = net.createServer((socket) => (connections++, socket.end('!'))).listen(0, '127.0.0.1');
+  const server = net
+    .createServer((socket) => {
+      connections++;
+      // A run whose read fails hangs up with the byte unread.
+      socket.on('error', () => {}).end('!');
+    })
+    .listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await new Promise((resolve) => server.once('listening', resolve));
   const { run, write } = program(`

@@ -69,14 +69,16 @@ test('a cancelled run is not clean', async () => {
   expect(report.verdict).toBe('incomplete');
 });
 
-test('replay makes the call again, and gdb stops at the late use', async () => {
+test('replay makes the call again, and gdb goes from the stash to the late use', async () => {
   const { json, ordeal } = library(`${KEEPER}\n${TWO_COPIES}`);
   const report = await json(['run', 'lib.c']);
   const { id } = findingIn(report, 'submit');
   expect((await ordeal(['replay', id])).stdout).toMatch(/^flushing$/m);
-  const debug = async (finding) =>
-    (await ordeal(['replay', finding, '--debug'], { input: 'frame\nkill\nquit\n' })).stdout;
-  expect(await debug(id)).toMatch(/#0 .*flush \(\)\s+at .*lib\.c:4/);
+  const debug = async (finding, commands = 'frame') =>
+    (await ordeal(['replay', finding, '--debug'], { input: `${commands}\nkill\nquit\n` })).stdout;
+  expect(await debug(id, 'frame\ncontinue\nframe')).toMatch(
+    /#0 +submit .*lib\.c:3.*#0 [^\n]*flush \(\)\s+at \S*lib\.c:4/s,
+  );
   expect(await debug(findingIn(report, 'twice').id)).toMatch(/#0 .*twice \(text=.* ""\)\s+at .*lib\.c:7/);
 });
 
