@@ -97,12 +97,16 @@ void Lane::spawn(const LaneOptions &options, int doorbell) {
     const std::pair<int, int> inherited[] = {{input, STDIN_FILENO}, {stdout_, STDOUT_FILENO}, {stderr_, STDERR_FILENO},
                                              {memory_, FD_CHANNEL}, {doorbell, FD_DOORBELL},  {stdout_, FD_STDOUT},
                                              {stderr_, FD_STDERR},  {preload, FD_PRELOAD},    {report_, FD_REPORT}};
-    // A source among the target numbers could be overwritten before its turn.
     std::deque<Descriptor> moved;
-    for (auto [from, to] : inherited) moved.emplace_back(fcntl(from, F_DUPFD_CLOEXEC, FD_REPORT + 1), "fcntl");
+    // A source among the target numbers could be overwritten before its turn. Others stay, since a high number makes
+    // the kernel enlarge this process's table, which is slow.
+    auto safe = [&moved](int fd) -> int {
+        if (fd > STDERR_FILENO && (fd < FD_CHANNEL || fd > FD_REPORT)) return fd;
+        return moved.emplace_back(fcntl(fd, F_DUPFD_CLOEXEC, FD_REPORT + 1), "fcntl");
+    };
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (size_t i = 0; i < moved.size(); i++) posix_spawn_file_actions_adddup2(&actions, moved[i], inherited[i].second);
+    for (auto [from, to] : inherited) posix_spawn_file_actions_adddup2(&actions, safe(from), to);
     // Node ignores SIGPIPE; and a session of its own keeps the program from the terminal.
     sigset_t all, none;
     sigfillset(&all);

@@ -105,11 +105,15 @@ void kill_descendants(pid_t root) {
 }
 
 void end_tree(pid_t command) {
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
     kill(-command, SIGKILL);
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0 && can_list_children();) {
         if (reaped) continue;
         long living = 0;
         visit_descendants(getpid(), kill_process, &living);
-        usleep(200);
+        // SIGCHLD is blocked, so it waits here. Only the deaths of deeper processes need the timeout.
+        sigtimedwait(&children, NULL, &(struct timespec){.tv_nsec = 200000});
     }
 }

@@ -1,9 +1,11 @@
 // The one function behind the command line and the language server: request, build, runs, findings, report.
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { build } from './build/build';
 import { isC, isHeader, unique } from './build/files';
 import type { Build } from './build/types';
 import { loadConfig, type Config } from './config/config';
+import { callTable } from './engine/calls';
 import type { Failure, Finding, Observer, Replay, ReplayOptions, Report, TortureRequest, Trigger } from './model';
 import { requireSupportedPlatform } from './platform';
 import { accepts, applyBaseline, type Baseline } from './report/baseline';
@@ -81,7 +83,12 @@ export async function torture(request: TortureRequest, observer: Observer = {}):
     observer.onProgress?.({ phase: 'building', tried: 0, total: 0 });
     const config = await loadConfig(request.workspace, request.unsaved);
     const baseline = await baselineOf(request, config);
+    // The engine is loaded while the build waits for its tools. If that fails, its first use says so.
+    const loading = setImmediate()
+      .then(callTable)
+      .catch(() => {});
     built = await build(request, config, observer.signal);
+    await loading;
     builtAt = performance.now();
     const onFinding = (finding: Finding): void => {
       if (!baseline || !accepts(baseline, finding)) observer.onFinding?.(finding);

@@ -73,7 +73,7 @@ export function launcherCommand(confinement: Confinement, options: LaunchOptions
 export function parseSupervisorReport(bytes: Uint8Array): SupervisorReport {
   const report: SupervisorReport = { denied: [], touched: [], limits: [] };
   const seen = new Set<string>();
-  for (const [record, kind, call = '', subject = ''] of new TextDecoder().decode(bytes).matchAll(RECORD)) {
+  for (const [record, kind, call = '', subject = ''] of Buffer.from(bytes).toString().matchAll(RECORD)) {
     if (seen.has(record)) continue;
     seen.add(record);
     if (kind === 'denied') report.denied.push({ call, subject });

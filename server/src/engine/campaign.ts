@@ -88,9 +88,9 @@ export class Campaign {
     const { families, poolRedzones, strategy } = this.settings;
     const pure = strategy !== 'replay';
     const job: Job = { mode: 'plain', plan: [], families, poolRedzones, pure, limits: this.limitsAfter(0) };
+    // The slower one starts first.
+    const guarded = this.session.lane(1).runWhole({ ...job, fence: { side: 'aligned' } });
     const plain = this.session.lane(0).runWhole({ ...job, survey: true });
-    const guardedLane = this.session.lane(1);
-    const guarded = guardedLane.runWhole({ ...job, fence: { side: 'aligned' } });
     return Promise.all([plain, guarded]);
   }
 

@@ -121,7 +121,8 @@ export class Connection {
   /** Not to be called during a job. */
   close(): Promise<void> {
     this.stop();
-    return (this.closing ??= this.exited.then(() => this.native.dispose()));
+    // Nothing need wait for the memory to be given back.
+    return (this.closing ??= this.exited.then(() => void setImmediate(() => this.native.dispose())));
   }
 
   private watch(job: Job, gathering: Gathering, gather: () => void): Promise<void> {
