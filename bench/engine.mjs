@@ -60,6 +60,11 @@ function growth() {
     goal: 12,
   });
   tell('10 times the allocations, largest process', large.peak, small.peak, { goal: 12, unit: 'MiB' });
+  const bare = compile(cwd, []);
+  tell(
+    '10 times the allocations, the bare program',
+    ...race(['1000000', '100000'].map((count) => () => timed(bare, [count]))),
+  );
   const sweep = (args) => () => ordeal(cwd, [...EVERY_ALLOCATION, '--', '10000', ...args]).timings.runMs;
   tell('10,000 runs, most of which leak, beside clean ones', ...race([sweep(['leak']), sweep([])], 3));
 }

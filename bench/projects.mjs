@@ -1,4 +1,5 @@
-// Ordeal beside other ways of failing allocations: node bench/projects.mjs [--funcheck FILE] [--torturette FILE] [FOLDER...]
+// Ordeal beside other ways of failing allocations: node bench/projects.mjs [--funcheck FILE] [--torturette FILE]
+// [--rounds N] [FOLDER...]
 // Each folder holds the loose C files of one program that takes no arguments. The other tools run it unconfined.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -6,15 +7,18 @@ import { compile, ordeal, programs, race, restartLoop, tell, timed, workspaceOf 
 
 const { values: peers, positionals } = parseArgs({
   allowPositionals: true,
-  options: { funcheck: { type: 'string' }, torturette: { type: 'string' } },
+  options: { funcheck: { type: 'string' }, torturette: { type: 'string' }, rounds: { type: 'string', default: '3' } },
 });
+/** A peer that is stopped here has taken at least this long. */
+const GIVE_UP = ['-s', 'KILL', '20'];
 const TWICE_AS_FAST = { goal: 0.5 };
 
 for (const source of positionals.length > 0 ? positionals : [path.join(programs, 'words.c')]) {
   const cwd = workspaceOf(source);
   const [loop, bare] = [restartLoop(cwd, ['-fsanitize=address']), compile(cwd, [])];
   const ours = (args) => () => ordeal(cwd, [...args, '.']).wholeMs;
-  const peer = (name, flags) => () => (peers[name] ? timed(path.resolve(peers[name]), [...flags, bare], { cwd }) : NaN);
+  const peer = (name, flags) => () =>
+    peers[name] ? timed('timeout', [...GIVE_UP, path.resolve(peers[name]), ...flags, bare], { cwd }) : NaN;
   const { points } = ordeal(cwd, ['--exhaustive', '--fail=alloc', '.']);
   const [exhaustive, essential, byDefault, sanitized, torturette, funcheck] = race(
     [
@@ -25,7 +29,7 @@ for (const source of positionals.length > 0 ? positionals : [path.join(programs,
       peer('torturette', []),
       peer('funcheck', ['-a']),
     ],
-    3,
+    Number(peers.rounds),
   );
   const name = path.basename(source);
   console.log(
