@@ -1,7 +1,7 @@
 // Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
 import type { Family, Shard, TortureRequest } from '../model';
 import { Examiner, isBadAccess, patienceOf } from './examiner';
-import { FailureRuns, isUnexplained } from './failure-runs';
+import { FailureRuns, unexplainedDeath } from './failure-runs';
 import { Planner } from './plan';
 import type { Session } from './session';
 import type { Job, JobResult, Limits, Point, Run, Site } from './types';
@@ -59,7 +59,7 @@ export class Campaign {
     const { run } = plain;
     this.sites = settings.mayFail ? plain.sites.filter(settings.mayFail) : plain.sites;
     listener.onPlainRun(plain);
-    const loss = plain.lost ?? (isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined);
+    const loss = plain.lost ?? unexplainedDeath(run);
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));

@@ -80,7 +80,7 @@ export class FailureRuns {
       const doubtful = new Set<Point>();
       const sweep: Job = { ...job, mode: 'sweep', pure: true, rollback: strategy !== 'fork' && !job.fence, plan };
       const { outcomes, lost } = await lane.run(sweep, (run) => {
-        if (isUnexplained(run)) doubtful.add(run.point!);
+        if (unexplainedDeath(run)) doubtful.add(run.point!);
         else this.noteRun(run);
       });
       for (let index = 0; index < plan.length; index++) {
@@ -94,7 +94,7 @@ export class FailureRuns {
 
   private noteReplay(point: Point, { run, lost }: JobResult): void {
     if (run.point) this.noteRun(run);
-    const loss = lost ?? (isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined);
+    const loss = lost ?? unexplainedDeath(run);
     if (loss) this.options.onLoss(loss, point);
     else if (run.point) this.count(point);
     else this.missed++;
@@ -113,8 +113,8 @@ export class FailureRuns {
 /** SIGHUP, SIGINT, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM and SIGTERM: programs end themselves with these. */
 const ORDINARY_SIGNALS = [1, 2, 3, 10, 12, 13, 14, 15];
 
-/** It died, and nothing says why. */
-export function isUnexplained({ end }: Run): boolean {
-  if (end?.signal === undefined || end.faulted || end.stopped || end.handedOver) return false;
-  return !ORDINARY_SIGNALS.includes(end.signal);
+/** How it died, if no fault says why. */
+export function unexplainedDeath({ end }: Run): string | undefined {
+  if (end?.signal === undefined || end.faulted || end.stopped || end.handedOver) return undefined;
+  return ORDINARY_SIGNALS.includes(end.signal) ? undefined : `it was killed by signal ${end.signal}`;
 }

@@ -12,6 +12,11 @@ import type { KnownHangs } from './watchdog';
 /** The runtime, by FD_PRELOAD: LD_PRELOAD could not name a path with a space in it. */
 const PRELOAD = '/proc/self/fd/244';
 
+/** Whether its runs may touch a real port or file. */
+export function reachesOutside({ allow, unconfined }: Subject): boolean {
+  return unconfined || allow.network || allow.paths.length > 0;
+}
+
 export interface LaneContext {
   subject: Subject;
   selection: Selection;
@@ -98,7 +103,7 @@ export class Lane {
   private connect(): Connection {
     const { stage } = this;
     const { subject, knownHangs, environment } = this.context;
-    const { program, scenario, allow, unconfined } = subject;
+    const { program, scenario } = subject;
     const options = { cwd: stage.cwd, channel: true, report: true, preload: program.prebuilt ? PRELOAD : undefined };
     return new Connection(
       {
@@ -109,7 +114,7 @@ export class Lane {
         preload: program.prebuilt ? asset('libordeal.so') : '',
       },
       {
-        isOpen: unconfined || allow.network || allow.paths.length > 0,
+        isOpen: reachesOutside(subject),
         knownHangs,
         lastingPath: (file) => stage.lastingPath(file),
       },

@@ -1,7 +1,7 @@
 // Makes trials on one lane: many in one batch to see which go wrong, and one alone to be sure of it.
 import { callTable } from '../engine/calls';
 import type { CampaignSettings } from '../engine/campaign';
-import { isUnexplained } from '../engine/failure-runs';
+import { unexplainedDeath } from '../engine/failure-runs';
 import type { Lane } from '../engine/lane';
 import type { Fault, Job, Point, Run, Site, Stop } from '../engine/types';
 import { bytesOf, encodeTrials, type Trial } from './encode';
@@ -88,7 +88,7 @@ export class Caller {
       pure: false,
       survey: !trial.point,
     });
-    const death = isUnexplained(run) ? `it was killed by signal ${run.end?.signal}` : undefined;
+    const death = unexplainedDeath(run);
     return { trial, faults: run.faults, sites, stop: run.stop, lost: lost ?? death };
   }
 
@@ -105,7 +105,7 @@ export class Caller {
       .finally(() => clearTimeout(timer));
     return trials.map((trial, index) => {
       const run = runs.get(plan[index]);
-      if (lost || outcomes[index] !== 'tried' || (run && isUnexplained(run))) return undefined;
+      if (lost || outcomes[index] !== 'tried' || (run && unexplainedDeath(run))) return undefined;
       // A call that a rollback began and a fork made again has told its sites twice.
       const told = new Map(run?.faults.filter(({ kind }) => kind === 'site').map((site) => [site.signature, site]));
       const faults = run?.faults.filter(({ kind }) => kind !== 'site') ?? [];

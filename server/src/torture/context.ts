@@ -5,6 +5,7 @@ import { statOf } from '../build/files';
 import { CONFIG_FILE, globMatcher, type Config } from '../config/config';
 import { callTable } from '../engine/calls';
 import type { CampaignSettings } from '../engine/campaign';
+import { reachesOutside } from '../engine/lane';
 import { Session, type SessionOptions } from '../engine/session';
 import type { Site, Subject } from '../engine/types';
 import { Collector } from '../findings/collector';
@@ -64,7 +65,7 @@ export class Context implements Viewpoint {
   openSession(subject: Subject, options: Partial<SessionOptions> = {}): Session {
     const { tally } = this;
     // Runs that share a real port or file would get in each other's way.
-    const sharesWorld = subject.allow.network || subject.allow.paths.length > 0 || subject.unconfined;
+    const sharesWorld = reachesOutside(subject);
     return new Session(subject, {
       jobs: this.request.jobs ?? (sharesWorld ? 1 : os.availableParallelism()),
       hasSpareLane: this.request.jobs === undefined && !sharesWorld,
