@@ -54,7 +54,8 @@ async function runDebugger(replay: Replay): Promise<void> {
     buffer: false,
     reject: false,
   });
-  relay(running.stdio[PROGRAM_OUTPUT_FD], process.stdout);
+  // On gdb's own stream it could land in the middle of a line.
+  relay(running.stdio[PROGRAM_OUTPUT_FD], process.stderr);
   // Ctrl-C is meant for gdb.
   const ignore = (): void => {};
   process.on('SIGINT', ignore);

@@ -38,11 +38,13 @@ test('the call fails again', async () => {
 
 test('gdb stops at the failing call, and goes on to the fault', async () => {
   const { ordeal, id } = await found(UNCHECKED, ['--stdin', '-', '--', AWKWARD], { input: 'k' });
-  const { stdout } = await ordeal(['replay', id, '--debug'], { input: 'frame\ncontinue\nprint block\nkill\nquit\n' });
+  const input = 'frame\ncontinue\nprint block\nkill\nquit\n';
+  const { stdout, stderr } = await ordeal(['replay', id, '--debug'], { input, stripFinalNewline: false });
   expect(stdout).toMatch(
     /main \(.*\) at .*a\.c:5\n5\s+char \*block = malloc\(8\);.*SIGSEGV.*\n6\s+block\[0\] = 1;.*= 0x0/s,
   );
-  expect(stdout).toContain(`<${AWKWARD}><k>\\x1b[2J\n`);
+  expect(stderr).toContain(`<${AWKWARD}><k>\\x1b[2J\n`);
+  expect(stdout).not.toContain('<k>');
 });
 
 test('a replay and its debugger are confined', async () => {
@@ -52,7 +54,7 @@ test('a replay and its debugger are confined', async () => {
   const [{ id }] = (await json(['run', '--fail', 'alloc'], { env })).findings;
   expect((await ordeal(['replay', id], { env })).stdout).toMatch(/^no second$/m);
   const input = 'continue\nshell rm "$VICTIM"\nquit\n';
-  expect((await ordeal(['replay', id, '--debug'], { env, input })).stdout).toMatch(/no second$/m);
+  expect((await ordeal(['replay', id, '--debug'], { env, input })).stderr).toMatch(/no second$/m);
   expect(fs.readFileSync(env.VICTIM, 'utf8')).toBe('precious');
 });
 
