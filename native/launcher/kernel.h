@@ -26,6 +26,7 @@ enum {
     NR_fspick = 433,
     NR_pidfd_open = 434,
     NR_clone3 = 435,
+    NR_close_range = 436,
     NR_openat2 = 437,
     NR_mount_setattr = 442,
     NR_landlock_create_ruleset = 444,

@@ -10,7 +10,7 @@
 #include "supervision.h"
 #include "supervisor.h"
 #include "tree.h"
-#include <dirent.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -93,23 +93,30 @@ static int supervise(struct child child, pid_t parent, int cancelled, int childr
     return EXIT_SIGNAL_BASE + SIGHUP;
 }
 
+static void close_between(int first, int last) {
+    if (first > last || syscall(NR_close_range, first, last, 0) == 0 || options.unconfined) return;
+    refuse_if_kernel_cannot_confine(0);
+    fail("Cannot start the command: close_range is missing or blocked.");
+}
+
 // A file that the owner inherited open could be written to, whatever Landlock says. A caller may pass on descriptor 3.
 static void close_strays(void) {
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder) fail_call("opendir");
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        bool is_passed_on = options.channel ? fd >= FD_CHANNEL && fd <= FD_PRELOAD : fd == STDERR_FILENO + 1;
-        if (fd > STDERR_FILENO && !is_passed_on && fd != options.report_fd && fd != dirfd(folder)) close(fd);
+    int first_kept = options.channel ? FD_CHANNEL : STDERR_FILENO + 1;
+    int last_kept = options.channel ? FD_PRELOAD : first_kept;
+    int gaps[][2] = {{STDERR_FILENO + 1, first_kept - 1}, {last_kept + 1, INT_MAX}};
+    for (int i = 0; i < 2; i++) {
+        bool holds_report = gaps[i][0] <= options.report_fd && options.report_fd <= gaps[i][1];
+        if (holds_report) close_between(gaps[i][0], options.report_fd - 1);
+        close_between(holds_report ? options.report_fd + 1 : gaps[i][0], gaps[i][1]);
     }
-    closedir(folder);
 }
 
 int main(int argc, char **argv) {
     pid_t parent = getppid();
     parse_options(argc, argv);
     // If it died just after starting us, the parent that we would watch is one that adopted us.
-    if (options.owner && !is_running(options.owner)) fail("The process that asked for the command has ended.");
+    if (options.owner && options.owner != parent && !is_running(options.owner))
+        fail("The process that asked for the command has ended.");
     // Inherited as ignored, it would have the kernel discard exit statuses.
     signal(SIGCHLD, SIG_DFL);
     if (options.probe) {

@@ -109,11 +109,15 @@ void end_tree(pid_t command) {
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     kill(-command, SIGKILL);
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0 && can_list_children();) {
+    // Most trees die with the group, and searching /proc would only delay that.
+    int patient_waits = 2;
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
         if (reaped) continue;
+        bool is_patient = patient_waits-- > 0;
+        if (!is_patient && !can_list_children()) return;
         long living = 0;
-        visit_descendants(getpid(), kill_process, &living);
+        if (!is_patient) visit_descendants(getpid(), kill_process, &living);
         // SIGCHLD is blocked, so it waits here. Only the deaths of deeper processes need the timeout.
-        sigtimedwait(&children, NULL, &(struct timespec){.tv_nsec = 200000});
+        sigtimedwait(&children, NULL, &(struct timespec){.tv_nsec = is_patient ? 1000000 : 200000});
     }
 }
