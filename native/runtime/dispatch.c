@@ -125,7 +125,10 @@ void dispatch_trapped(const siginfo_t *info, ucontext_t *context) {
     long number = info->si_syscall;
     long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
                         registers[REG_R10], registers[REG_R8],  registers[REG_R9]};
-    if (number == SYS_exit_group) run_exit((int)arguments[0]);
+    if (number == SYS_exit_group) {
+        rollback_leaves_from((uintptr_t)CONTEXT_SP(context));
+        run_exit((int)arguments[0]);
+    }
     enum effect effect = effect_of(number, arguments);
     if (effect != EFFECT_UNKNOWN) {
         registers[REG_RAX] = perform(number, effect, arguments);

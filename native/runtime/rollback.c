@@ -24,7 +24,7 @@ static struct checkpoint {
     enum attempt result;
     enum outcome outcome;
     uintptr_t lowest_frame;
-    size_t fixed_count, count, bytes; // the first pieces are mappings, which stay until a system call may change them
+    size_t fixed_count, count; // the first pieces are mappings, which stay until a system call may change them
     struct range pieces[MAX_PIECES];
     _Alignas(64) char copy[MAX_SAVED_BYTES];
 } * checkpoint;
@@ -96,8 +96,14 @@ static void restore(void) {
     shadow_reset((struct range){checkpoint->lowest_frame, checkpoint->registers.rsp});
 }
 
+static uintptr_t interrupted_frame; // 0 again after the rollback
+
+void rollback_leaves_from(uintptr_t stack_pointer) {
+    if (running_in_place) interrupted_frame = round_down(stack_pointer, GRANULE);
+}
+
 static _Noreturn void go_back(enum attempt result) {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t here = interrupted_frame ? interrupted_frame : (uintptr_t)__builtin_frame_address(0);
     checkpoint->lowest_frame =
         within(thread_stack, here) ? smaller(here, checkpoint->registers.rsp) : thread_stack.start;
     checkpoint->result = result;

@@ -89,6 +89,8 @@ bool sweep_try(struct site *site, struct plan_entry *entry);
 enum attempt { ATTEMPT_BEGUN, ATTEMPT_ENDED, ATTEMPT_GIVEN_UP };
 extern bool running_in_place;
 enum attempt rollback_attempt(enum outcome *outcome);
+// For a signal handler that is about to end the run: without it, the marks of the whole stack have to be cleared.
+void rollback_leaves_from(uintptr_t stack_pointer);
 _Noreturn void rollback_end(int wait_status);
 _Noreturn void rollback_abandon(void);
 void rollback_disable(void);

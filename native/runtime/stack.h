@@ -25,7 +25,7 @@ ALWAYS_INLINE bool is_user_call(const struct frame *caller) { return is_user_cod
 // stack.c. A stack is known by its id, which is 0 for none.
 struct stack {
     uint64_t key;
-    uint32_t depth, fenced_blocks;
+    uint32_t depth;
     struct code_address addresses[];
 };
 extern PER_THREAD struct range thread_stack;

@@ -1,4 +1,4 @@
-// A lane's shared memory: the server writes jobs, the runtime writes events. server/src/engine/protocol.ts is its twin.
+// A lane's shared memory: the server writes jobs, the runtime writes events. Its twins are in server/src/engine.
 #pragma once
 #include "supervision.h"
 #include <stdint.h>
