@@ -68,6 +68,21 @@ const requireBuiltins = {
   },
 };
 
+// esbuild copies every property of one of Node's modules for each file that imports its default. This makes it once.
+const shareBuiltins = {
+  name: 'share-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(fs|os|path)$/ }, ({ kind, namespace, importer, path }) =>
+      kind === 'import-statement' && namespace === 'file' && !importer.includes('node_modules')
+        ? { path, namespace: 'shared' }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'shared' }, ({ path }) => ({
+      contents: `export default require('${path}');`,
+    }));
+  },
+};
+
 async function buildBundles() {
   const { metafile } = await build({
     entryPoints: BUNDLES,
@@ -78,9 +93,12 @@ async function buildBundles() {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['vscode'],
-    plugins: [requireBuiltins],
+    plugins: [requireBuiltins, shareBuiltins],
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    // Less to read at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     sourcemap: true,
     metafile: true,
     logLevel: 'warning',

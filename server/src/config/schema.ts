@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { FAMILIES } from '../model';
 
 const word = z.string().regex(/^[^\0]*$/, 'expected text with no NUL character');
