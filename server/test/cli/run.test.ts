@@ -112,3 +112,15 @@ test('a failed build leaves the baseline as it was', async () => {
   expect((await ordeal(['run', '--write-baseline', 'known.json'])).exitCode).toBe(2);
   expect(fs.readFileSync(path.join(workspace, 'known.json'), 'utf8')).toBe('precious');
 });
+
+test('the compiled code that a run with a finding keeps is used by the next', async () => {
+  const { ordeal, root } = sandbox({ 'a.c': LEAKY });
+  const folder = path.join(root, 'cache/ordeal/code');
+  const runAndList = async () => {
+    expect((await ordeal(['run'])).exitCode).toBe(1);
+    return fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name)).ino);
+  };
+  const first = await runAndList();
+  expect(first).toHaveLength(1);
+  expect(await runAndList()).toEqual(first);
+});
