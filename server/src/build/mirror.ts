@@ -41,6 +41,7 @@ function isProduct(file: string, bytes: Buffer): boolean {
 /** The workspace's private copy, in which everything is built. Paths are workspace-relative unless named otherwise. */
 export class Mirror {
   readonly tree: string;
+  readonly #surroundings: string;
   readonly #spellings: RegExp;
   #dataBytes = 0;
 
@@ -53,6 +54,7 @@ export class Mirror {
     private readonly unsaved: Unsaved,
   ) {
     this.tree = treeIn(slotFolder);
+    this.#surroundings = surroundingsIn(slotFolder);
     const spellings = unique([workspace, original]).map((folder) =>
       folder.replace(/[^\w/]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`),
     );
@@ -113,14 +115,15 @@ export class Mirror {
 
   /** The workspace's file for an absolute path in the mirror or in the workspace. Generated files have none. */
   sourcePath(absolute: string): string | undefined {
-    const normal = path.normalize(absolute);
+    // Asked of every system header that a program includes, and normalising is slow.
+    const normal = /\/[./]/.test(absolute) ? path.normalize(absolute) : absolute;
     if (isWithin(this.tree, normal)) {
       const file = normal.slice(this.tree.length + 1);
       const isLinked = (folder: string): boolean => ['link', 'alias'].includes(this.entries.get(folder)?.kind ?? '');
       return this.entries.has(file) || foldersAbove(file).some(isLinked) ? file : undefined;
     }
     // A path may leave the mirror and come back by the workspace's own name.
-    if (isWithin(surroundingsIn(this.slotFolder), normal))
+    if (isWithin(this.#surroundings, normal))
       return this.sourcePath(path.resolve(this.original, path.relative(this.tree, normal)));
     if (isWithin(this.slotFolder, normal)) return undefined;
     const root = [this.original, this.workspace].find((folder) => isWithin(folder, normal));

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { privateFolder, readValue, writeValue } from '../build/cache';
 import { digest, isWithin, remove, statOf } from '../build/files';
+import { removeTree } from '../confine/scratch';
 import type { TortureRequest } from '../model';
 
 const KEPT_FINDINGS = 1000;
@@ -19,11 +20,10 @@ function newestFirst(folder: string, names: string[]): string[] {
 function store(request: TortureRequest, ids: string[]): void {
   const folder = privateFolder('replays');
   const [first, ...others] = ids.map((id) => path.join(folder, `${id}.${digest(request.workspace)}`));
+  // Renaming over a file would make ext4 wait for the disk.
+  for (const file of [first!, ...others]) removeTree(file);
   writeValue(first!, request);
-  for (const file of others) {
-    remove(file);
-    fs.linkSync(first!, file);
-  }
+  for (const file of others) fs.linkSync(first!, file);
   const names = fs.readdirSync(folder);
   const kept = Math.max(KEPT_FINDINGS, ids.length);
   // Half at a time, so that most runs need not look at any file's age.

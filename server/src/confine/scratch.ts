@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { unlessUnreadable } from '../build/files';
 
 export interface Scratch {
   /** A real path, with no symbolic link in it. */
@@ -57,7 +58,7 @@ export function removeTree(target: string): void {
 }
 
 function sweep(parent: string, ownNamespace: string): void {
-  for (const name of fs.readdirSync(parent)) {
+  for (const name of unlessUnreadable(() => fs.readdirSync(parent)) ?? []) {
     const [, namespace, pid, started] = SCRATCH_NAME.exec(name) ?? [];
     if (!pid) continue;
     const folder = path.join(parent, name);
@@ -73,11 +74,11 @@ function sweep(parent: string, ownNamespace: string): void {
   }
 }
 
-/** Makes a private temporary folder. The first call also removes those whose owners have died. */
+/** Makes a private temporary folder. Soon after the first call, those whose owners have died are removed. */
 export function makeScratch(): Scratch {
-  const parent = fs.realpathSync(os.tmpdir());
+  const parent = fs.realpathSync.native(os.tmpdir());
   const namespace = String(fs.statSync('/proc/self/ns/pid').ino);
-  if (!sweptFolders.has(parent)) sweep(parent, namespace);
+  if (!sweptFolders.has(parent)) setImmediate(sweep, parent, namespace);
   sweptFolders.add(parent);
   const folder = fs.mkdtempSync(path.join(parent, `ordeal-${namespace}-${process.pid}-${startTime('self')}-`));
   return { path: folder, remove: () => removeTree(folder) };
