@@ -1,7 +1,8 @@
 // Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
 import type { Family, Shard, TortureRequest } from '../model';
+import { unexplainedDeath } from './deaths';
 import { Examiner, isBadAccess, patienceOf } from './examiner';
-import { FailureRuns, unexplainedDeath } from './failure-runs';
+import { FailureRuns } from './failure-runs';
 import { Planner } from './plan';
 import type { Session } from './session';
 import type { Job, JobResult, Limits, Point, Run, Site } from './types';

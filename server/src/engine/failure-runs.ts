@@ -1,5 +1,6 @@
 // Tries points by the fastest means that is true to a fresh start: a sweep where it can, else a replay.
 import type { TortureRequest } from '../model';
+import { unexplainedDeath } from './deaths';
 import type { Lane } from './lane';
 import type { Session } from './session';
 import type { Job, JobResult, Outcome, Point, Run, Site } from './types';
@@ -108,13 +109,4 @@ export class FailureRuns {
   private count({ site, persistent }: Point): void {
     if (!persistent) this.tried.set(site, (this.tried.get(site) ?? 0) + 1);
   }
-}
-
-/** SIGHUP, SIGINT, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM and SIGTERM: programs end themselves with these. */
-const ORDINARY_SIGNALS = [1, 2, 3, 10, 12, 13, 14, 15];
-
-/** How it died, if no fault says why. */
-export function unexplainedDeath({ end }: Run): string | undefined {
-  if (end?.signal === undefined || end.faulted || end.stopped || end.handedOver) return undefined;
-  return ORDINARY_SIGNALS.includes(end.signal) ? undefined : `it was killed by signal ${end.signal}`;
 }

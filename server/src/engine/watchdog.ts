@@ -1,4 +1,5 @@
 // Looks at a lane's run now and then, and ends it if it is deadlocked or out of time.
+import { setTimeout } from 'node:timers/promises';
 import { unlessUnreadable } from '../build/files';
 import type { LaneStatus, NativeLane, Probe } from './addon';
 import { NO_PLAN_INDEX } from './events';
@@ -46,7 +47,6 @@ interface Sighted {
   isStopped?: boolean;
 }
 
-const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 const isMoving = ({ activity }: Pick<Thread, 'activity'>): boolean => activity === 'running' || activity === 'sleep';
 
 export class Watchdog {
@@ -151,7 +151,7 @@ export class Watchdog {
       const unanswered = new Set(asked.map(({ tid }) => tid));
       for (const { pid, tid } of asked) this.watched.native.probe(pid, tid, purpose);
       for (const deadline = performance.now() + ANSWER_MS; unanswered.size > 0 && performance.now() < deadline;) {
-        await pause(1);
+        await setTimeout(1);
         if (!this.statusOf(run)) return;
         for (const { thread, stack } of this.watched.takeSamples()) {
           unanswered.delete(thread);

@@ -1,5 +1,5 @@
 // What happened, in the user's terms. Each phrase can go on with "when malloc fails at …".
-import os from 'node:os';
+import { signalName } from '../engine/deaths';
 import type { Fault } from '../engine/types';
 import type { Family, Location, Trigger } from '../model';
 import { counted } from '../report/words';
@@ -19,10 +19,6 @@ const LATER_CALLS: Record<Family, string> = {
   io: 'input and output calls',
   process: 'process calls',
 };
-
-export function signalName(number: number): string {
-  return Object.entries(os.constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
-}
 
 export function placeName({ file, line, function: name }: Location & { function?: string }): string {
   return line ? `${file}:${line}` : (name ?? file);

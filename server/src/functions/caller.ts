@@ -1,7 +1,7 @@
 // Makes trials on one lane: many in one batch to see which go wrong, and one alone to be sure of it.
 import { callTable } from '../engine/calls';
 import type { CampaignSettings } from '../engine/campaign';
-import { unexplainedDeath } from '../engine/failure-runs';
+import { unexplainedDeath } from '../engine/deaths';
 import type { Lane } from '../engine/lane';
 import type { Fault, Job, Point, Run, Site, Stop } from '../engine/types';
 import { bytesOf, encodeTrials, type Trial } from './encode';

@@ -1,11 +1,11 @@
 // Tortures whole programs, a scenario at a time.
-import os from 'node:os';
 import type { Program } from '../build/types';
 import { CONFIG_FILE } from '../config/config';
 import { Campaign } from '../engine/campaign';
+import { signalName } from '../engine/deaths';
 import type { JobResult, Point, Run, Subject } from '../engine/types';
 import { callName, Judge } from '../findings/judge';
-import { placeName, signalName } from '../findings/wording';
+import { placeName } from '../findings/wording';
 import type { PlainRun } from '../model';
 import { noteGaps } from '../pools/gaps';
 import { duration } from '../report/words';
@@ -142,13 +142,8 @@ class ScenarioTorture {
     this.hasToldLoss = true;
     const frame = point && this.context.places.frames(point.site.stack)[0];
     const failing = point && `with ${callName(point, this.context)} failing${frame ? ` at ${placeName(frame)}` : ''}`;
-    const cause = reason.replace(/signal (\d+)/, (_, number: string) =>
-      Number(number) === os.constants.signals.SIGXFSZ
-        ? 'the limit of 1 GiB on a file or output'
-        : signalName(Number(number)),
-    );
     this.context.tally.lose(
-      `${point ? `A run of ${this.title} ${failing}` : `The plain run of ${this.title}`} gave no verdict: ${cause}.`,
+      `${point ? `A run of ${this.title} ${failing}` : `The plain run of ${this.title}`} gave no verdict: ${reason}.`,
     );
   }
 }
