@@ -1,6 +1,8 @@
 // Finds the blocks that nothing points to, and names one block for each lost structure.
 #include "access.h"
 #include "roots.h"
+#include "wrap.h"
+#include <string.h>
 
 struct structure {
     uint32_t block, serial;
@@ -38,20 +40,27 @@ static void absorb(struct block *leader) {
     absorbed->blocks = 0;
 }
 
-static void scan(struct range range, size_t step, void (*found)(struct block *)) {
-    for (uintptr_t at = round_up(range.start, step); at + sizeof at <= range.end; at += step) {
-        uintptr_t word;
-        __builtin_memcpy(&word, (const void *)at, sizeof word);
-        struct block *block = heap_find_live(word);
-        if (!block) continue;
-        if (block->mark == MARK_NONE)
-            found(block);
-        else if (block->mark == MARK_LEADS)
-            absorb(block);
-    }
+ALWAYS_INLINE void consider(uintptr_t word, void (*found)(struct block *)) {
+    struct block *block = heap_find_live(word);
+    if (!block) return;
+    if (block->mark == MARK_NONE)
+        found(block);
+    else if (block->mark == MARK_LEADS)
+        absorb(block);
 }
 
-static void scan_words(struct range range, void (*found)(struct block *)) { scan(range, sizeof(void *), found); }
+ALWAYS_INLINE uintptr_t word_at(uintptr_t address) {
+    uintptr_t word;
+    __builtin_memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
+ALWAYS_INLINE void scan_words(struct range range, void (*found)(struct block *)) {
+    const uintptr_t base = (uintptr_t)heap.arena.base, used = heap.arena.used;
+    for (uintptr_t at = round_up(range.start, sizeof at); at + sizeof at <= range.end; at += sizeof at)
+        if (UNLIKELY(word_at(at) - base < used)) consider(word_at(at), found);
+}
+
 static void scan_inside_block(struct range range) { scan_words(range, take); }
 
 static void follow_pending(void) {
@@ -79,9 +88,16 @@ static void scan_root(struct range range) {
     if (search.unreached) scan_words(range, take_from_root);
 }
 
-// A packed structure may hold a pointer at any offset.
+// A packed structure may hold a pointer at any offset. memchr finds the places that have a heap address's top byte.
 static void scan_unaligned(struct range range) {
-    if (search.unreached) scan(range, 1, take_from_root);
+    if (!search.unreached || range.end - range.start < sizeof(void *)) return;
+    uintptr_t lowest = (uintptr_t)heap.arena.base, highest = lowest + heap.arena.used;
+    size_t top = (size_t)(63 - __builtin_clzl(highest)) / 8;
+    const char *end = (const char *)range.end - sizeof(void *) + top + 1;
+    for (uintptr_t value = lowest >> top * 8; value <= highest >> top * 8; value++)
+        for (const char *at = (const char *)range.start + top; (at = LIBC(memchr)(at, (int)value, (size_t)(end - at)));
+             at++)
+            consider(word_at((uintptr_t)at - top), take_from_root);
 }
 
 static void mark_reachable(uintptr_t live_stack_start) {
