@@ -19,13 +19,19 @@ void access_judge(uintptr_t start, size_t size, enum access access, struct frame
 void access_describe_heap(uintptr_t address, struct fault_event *fault);
 extern const struct block *last_freed_touched;
 void access_check_guards(const struct block *block, struct frame *caller);
-// For wrappers. They pass only the user's calls. The length comes back, as strnlen would give it.
+// Only in the heap is the shadow sure to be readable.
+ALWAYS_INLINE bool is_short_and_unmarked(uintptr_t start, size_t size) {
+    return size - 1 < GRANULE && in_heap(start) && !(*shadow_of(start) | *shadow_of(start + size - 1));
+}
+// For wrappers. They pass only the user's calls.
 ALWAYS_INLINE void check_range(const void *start, size_t size, enum access access, struct frame *caller) {
+    if (is_short_and_unmarked((uintptr_t)start, size)) return;
     if (is_user_call(caller) && UNLIKELY(shadow_first_marked((uintptr_t)start, size)))
         access_judge((uintptr_t)start, size, access, caller);
 }
 // Unwritten bytes may go into a file or a pipe as padding. They have no place in what the user is shown.
 ALWAYS_INLINE enum access output_access(bool is_shown) { return is_shown ? ACCESS_READ : ACCESS_PASS_ON; }
+// The length comes back, as strnlen would give it.
 size_t check_bounded_string(const char *text, size_t limit, struct frame *caller);
 ALWAYS_INLINE size_t check_string(const char *text, struct frame *caller) {
     return check_bounded_string(text, SIZE_MAX, caller);

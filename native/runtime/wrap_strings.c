@@ -109,6 +109,9 @@ PADDED_COPY(stpncpy)
 // A comparison reads only as far as the first difference.
 static void check_comparison(const char *a, const char *b, size_t limit, char ignored_bits, struct frame *caller) {
     if (!is_user_call(caller)) return;
+    // Overlaps the cache misses, of which libc's first vector read may have one more.
+    __builtin_prefetch(a + 31);
+    __builtin_prefetch(b + 31);
     __builtin_prefetch(shadow_of((uintptr_t)a));
     __builtin_prefetch(shadow_of((uintptr_t)b));
     size_t same = 0;
