@@ -78,7 +78,7 @@ export class Connection {
     });
   }
 
-  async run(job: Job, onRun: (run: Run) => void): Promise<JobResult & { report: SupervisorReport }> {
+  async run(job: Job, onRun: (run: Run) => void): Promise<[JobResult, SupervisorReport]> {
     const { native } = this;
     const gathering = new Gathering(job, onRun);
     const gather = (jobIsOver = false): void => gathering.add(this.decoder.decode(native.takeEvents(jobIsOver)));
@@ -90,14 +90,10 @@ export class Connection {
     const lost = this.loss();
     if (lost) this.isBroken = true;
     const sites = gathering.sites.reverse().map((site, order) => ({ ...site, order }));
-    return {
-      run: gathering.own,
-      outcomes: this.outcomesOf(job),
-      sites,
-      denied: report.denied.length > 0,
-      lost,
+    return [
+      { run: gathering.own, outcomes: this.outcomesOf(job), sites, denied: report.denied.length > 0, lost },
       report,
-    };
+    ];
   }
 
   /** How many points of the job in progress have been tried. */
@@ -127,7 +123,8 @@ export class Connection {
 
   private watch(job: Job, gathering: Gathering, gather: () => void): Promise<void> {
     const watchdog = new Watchdog({
-      ...this.surroundings,
+      isOpen: this.surroundings.isOpen,
+      knownHangs: this.surroundings.knownHangs,
       native: this.native,
       job,
       takeSamples: () => (gather(), gathering.samples.splice(0)),

@@ -119,7 +119,17 @@ export class EventDecoder {
     const [stack, blockStack, freeStack] = [this.stackOf(fields), this.stackOf(fields), this.stackOf(fields)];
     const [returns, lastFailedStack, planIndex] = [fields.word(), this.stackOf(fields), fields.word()];
     const fault: Fault = {
-      ...{ kind, signature, size, offset, count, region, stack, blockStack, freeStack, returns, lastFailedStack },
+      kind,
+      signature,
+      size,
+      offset,
+      count,
+      region,
+      stack,
+      blockStack,
+      freeStack,
+      returns,
+      lastFailedStack,
       holder: fields.word(),
       isWrite: !!(flags & 1),
       isFatal: !!(flags & 2),
@@ -136,9 +146,19 @@ function runEnd(fields: Fields): Event {
   const formatSums = fields.bytes(FORMAT_SUMS);
   const [planIndex, status, flags] = [fields.word(), fields.word(), fields.word()];
   const [stdoutTail, stderrTail, jobUs] = [fields.word(), fields.word(), fields.word()];
+  const signal = status & 0x7f || undefined;
+  // No spreads: V8 builds such objects slowly, and there may be one of these for each run.
   const end: RunEnd = {
-    ...{ stdoutDigest, stderrDigest, stderrSize, allocations, frees, bytes, calls, formatSums },
-    ...(status & 0x7f ? { signal: status & 0x7f } : { exitCode: (status >> 8) & 0xff }),
+    stdoutDigest,
+    stderrDigest,
+    stderrSize,
+    allocations,
+    frees,
+    bytes,
+    calls,
+    formatSums,
+    signal,
+    exitCode: signal ? undefined : (status >> 8) & 0xff,
     ms: jobUs / 1000,
     faulted: !!(flags & 1),
     stopped: !!(flags & 2),

@@ -76,7 +76,7 @@ export class Lane {
       this.throwIfStopped();
       if (!this.connection && stage.isOutdated) stage.renew();
       this.connection ??= this.connect();
-      const { report, ...result } = await this.connection.run(job, onRun);
+      const [result, report] = await this.connection.run(job, onRun);
       this.throwIfStopped();
       if (report.failure) throw new UserError(report.failure);
       if (stage.uproots(report.touched)) await this.disconnect();
@@ -86,7 +86,7 @@ export class Lane {
         .includes(true);
       if (wasForWantOfCopy && !job.pure) continue;
       context.onSupervisorReport(report);
-      return { ...result, lost: report.limits.length > 0 ? 'a limit was hit' : result.lost };
+      return report.limits.length > 0 ? { ...result, lost: 'a limit was hit' } : result;
     }
   }
 

@@ -72,6 +72,8 @@ export class Selection {
 
 export class PrivateCopy {
   private readonly paths: ReadonlySet<string>;
+  /** Known not to be in the mirror. */
+  private readonly newFiles = new Set<string>();
 
   constructor(
     private readonly selection: Selection,
@@ -90,6 +92,7 @@ export class PrivateCopy {
     // What the program made in the place of a folder may lead anywhere, so the way there is checked from the top.
     const changed = foldersAbove(file).find((folder) => !this.isRealFolder(folder)) ?? file;
     removeTree(path.join(this.root, changed));
+    if (this.newFiles.has(changed)) return;
     if (changed === '' || this.paths.has(path.dirname(changed).replace(/^\.$/, ''))) this.populate(changed);
   }
 
@@ -107,7 +110,7 @@ export class PrivateCopy {
       return fs.symlinkSync(home ? root + target.slice(home.length) : target, to);
     }
     const status = selection.statusOf(file);
-    if (!status) return;
+    if (!status) return void this.newFiles.add(file);
     const isCopied = this.paths.has(file) && unlessUnreadable(() => (fs.accessSync(from, fs.constants.R_OK), true));
     if (isCopied && status.isDirectory()) {
       fs.mkdirSync(to);

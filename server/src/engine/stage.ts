@@ -9,6 +9,7 @@ import type { Subject } from './types';
 
 export class Stage {
   readonly temporary: string;
+  readonly relativeCwd: string;
   private copy?: PrivateCopy;
 
   constructor(
@@ -19,16 +20,13 @@ export class Stage {
     private readonly number = 0,
   ) {
     this.temporary = path.join(folder, `tmp${number}`);
+    this.relativeCwd = path.relative(selection.tree, subject.scenario.cwd);
     fs.mkdirSync(this.temporary);
   }
 
   /** Where the workspace is, for the program. */
   get base(): string {
     return this.copy?.root ?? this.selection.tree;
-  }
-
-  get relativeCwd(): string {
-    return path.relative(this.selection.tree, this.subject.scenario.cwd);
   }
 
   get cwd(): string {
@@ -103,7 +101,7 @@ export class Stage {
     if (!copy) return;
     // Folders first: one that is put back brings its contents with it.
     for (const file of touched.filter((changed) => isWithin(copy.root, changed)).sort())
-      copy.restore(path.relative(copy.root, file));
+      copy.restore(file.slice(copy.root.length + 1));
   }
 
   /** System programs that the run starts know nothing of the runtime's redirection. */
