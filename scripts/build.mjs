@@ -83,6 +83,19 @@ const shareBuiltins = {
   },
 };
 
+// Commander loads child_process for subcommands that are programs of their own, of which Ordeal has none.
+const deferSpawn = {
+  name: 'defer-spawn',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      importer.includes('/node_modules/commander/') ? { path, namespace: 'deferred' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => ({
+      contents: `exports.spawn = (...words) => require('${path}').spawn(...words);`,
+    }));
+  },
+};
+
 async function buildBundles() {
   const { metafile } = await build({
     entryPoints: BUNDLES,
@@ -93,7 +106,7 @@ async function buildBundles() {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['vscode'],
-    plugins: [requireBuiltins, shareBuiltins],
+    plugins: [requireBuiltins, shareBuiltins, deferSpawn],
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: 'const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
     // Less to read at each start. Names stay, for stack traces.

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { build } from './build/build';
 import { isC, isHeader, unique } from './build/files';
 import type { Build } from './build/types';
+import { now } from './clock';
 import { loadConfig, type Config } from './config/config';
 import { callTable } from './engine/calls';
 import type { Failure, Finding, Observer, Replay, ReplayOptions, Report, TortureRequest, Trigger } from './model';
@@ -74,7 +75,7 @@ function cancelledReport(): Report {
 
 /** Builds and tortures what the request names. Whatever the user can mend comes back as a report, not as a throw. */
 export async function torture(request: TortureRequest, observer: Observer = {}): Promise<Report> {
-  const start = performance.now();
+  const start = now();
   let built: Build | undefined;
   let builtAt: number | undefined;
   let report: Report;
@@ -89,7 +90,7 @@ export async function torture(request: TortureRequest, observer: Observer = {}):
       .catch(() => {});
     built = await build(request, config, observer.signal);
     await loading;
-    builtAt = performance.now();
+    builtAt = now();
     const onFinding = (finding: Finding): void => {
       if (!baseline || !accepts(baseline, finding)) observer.onFinding?.(finding);
     };
@@ -104,7 +105,7 @@ export async function torture(request: TortureRequest, observer: Observer = {}):
   } finally {
     await built?.release();
   }
-  const end = performance.now();
+  const end = now();
   const [buildMs, runMs] = [Math.round((builtAt ?? end) - start), Math.round(end - (builtAt ?? end))];
   return { ...report, timings: { buildMs, runMs, totalMs: buildMs + runMs } };
 }

@@ -1,4 +1,5 @@
 // Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
+import { now } from '../clock';
 import type { Family, Shard, TortureRequest } from '../model';
 import { unexplainedDeath } from './deaths';
 import { Examiner, isBadAccess, patienceOf } from './examiner';
@@ -128,9 +129,9 @@ export class Campaign {
       await runs.try(essentialJob, planner.essential(turn));
       await examiner.settle();
     }
-    const start = performance.now();
+    const start = now();
     await runs.tryFor(job, planner.batches(BATCH_POINTS, inOneGo), budgetMs);
-    this.spentMs = performance.now() - start;
+    this.spentMs = now() - start;
     await examiner.settle();
     if (runs.missed > 0 && runs.tried.size === 0)
       listener.onLoss('none of its calls came again in the same way, so none could be made to fail');

@@ -1,6 +1,7 @@
 // Looks at a lane's run now and then, and ends it if it is deadlocked or out of time.
 import { setTimeout } from 'node:timers/promises';
 import { unlessUnreadable } from '../build/files';
+import { now } from '../clock';
 import type { LaneStatus, NativeLane, Probe } from './addon';
 import { NO_PLAN_INDEX } from './events';
 import { descendsFrom, queuedMs, threadsBelow, threadsFrom, type Thread } from './threads';
@@ -68,10 +69,10 @@ export class Watchdog {
     const { run } = this;
     if (run?.serial !== status.serial || run.hasFailed !== hasFailed) {
       const { serial } = status;
-      this.run = { serial, hasFailed, since: performance.now(), nextComparisonMs: job.limits.knownHangMs };
+      this.run = { serial, hasFailed, since: now(), nextComparisonMs: job.limits.knownHangMs };
       return;
     }
-    const wallMs = performance.now() - run.since;
+    const wallMs = now() - run.since;
     const { plainMs, failureMs, runLengthMs, graceMs } = job.limits;
     const limitMs = runLengthMs ?? (hasFailed ? failureMs : plainMs);
     if (run.isStopped || !this.isRunning(status)) {
@@ -150,7 +151,7 @@ export class Watchdog {
       if (!this.statusOf(run)) return;
       const unanswered = new Set(asked.map(({ tid }) => tid));
       for (const { pid, tid } of asked) this.watched.native.probe(pid, tid, purpose);
-      for (const deadline = performance.now() + ANSWER_MS; unanswered.size > 0 && performance.now() < deadline;) {
+      for (const deadline = now() + ANSWER_MS; unanswered.size > 0 && now() < deadline;) {
         await setTimeout(1);
         if (!this.statusOf(run)) return;
         for (const { thread, stack } of this.watched.takeSamples()) {

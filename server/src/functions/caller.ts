@@ -1,4 +1,5 @@
 // Makes trials on one lane: many in one batch to see which go wrong, and one alone to be sure of it.
+import { now } from '../clock';
 import { callTable } from '../engine/calls';
 import type { CampaignSettings } from '../engine/campaign';
 import { unexplainedDeath } from '../engine/deaths';
@@ -55,7 +56,7 @@ export class Caller {
   /** The results of the first so many trials: all, unless one had to be stopped or the deadline came. */
   async screen(trials: Trial[], patience: Patience): Promise<Result[]> {
     const results: Result[] = [];
-    const mayGoOn = (): boolean => !results.at(-1)?.stop && performance.now() < (patience.deadline ?? Infinity);
+    const mayGoOn = (): boolean => !results.at(-1)?.stop && now() < (patience.deadline ?? Infinity);
     while (results.length < trials.length && mayGoOn()) {
       const batch = firstBatchOf(trials.slice(results.length, results.length + BATCH_TRIALS + 1));
       const answers = this.settings.strategy === 'replay' ? [] : await this.sweep(batch, patience);
@@ -98,7 +99,7 @@ export class Caller {
     const rollback = this.settings.strategy !== 'fork';
     const job: Job = { ...this.jobFor(trials[0]!, limitMs), mode: 'sweep', batch: true, rollback, plan };
     const runs = new Map<Point | undefined, Run>();
-    const leftMs = deadline - performance.now();
+    const leftMs = deadline - now();
     const timer = leftMs < 2 ** 31 ? setTimeout(() => this.lane.endSweep(), leftMs) : undefined;
     const { outcomes, lost } = await this.lane
       .run({ ...job, input: encodeTrials(trials) }, (run) => runs.set(run.point, run))

@@ -1,4 +1,5 @@
 // Everything that is done to one function: calls with each input, and then with each call inside it failing.
+import { now } from '../clock';
 import { counted } from '../report/words';
 import type { Result } from './caller';
 import { isOurShortcoming, whyInvalid } from './excuses';
@@ -52,9 +53,9 @@ export class FunctionTorture {
   }
 
   private async withinBudget(work: (deadline: number) => Promise<void>): Promise<void> {
-    const start = performance.now();
+    const start = now();
     await work(start + this.budgetMs - this.spentMs);
-    this.spentMs += performance.now() - start;
+    this.spentMs += now() - start;
   }
 
   private noteUnjudged(results: Result[], reasons: (string | undefined)[]): void {

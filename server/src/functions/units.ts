@@ -1,6 +1,7 @@
 // Tortures the functions of files one by one, as many at a time as there are lanes.
 import os from 'node:os';
 import type { Unit } from '../build/types';
+import { now } from '../clock';
 import type { Session } from '../engine/session';
 import { Holders } from '../findings/holders';
 import type { Location } from '../model';
@@ -95,9 +96,9 @@ async function tortureAll(context: Context, drivers: Driver[]): Promise<void> {
 
 export async function tortureUnits(context: Context, units: Unit[]): Promise<void> {
   const { tally } = context;
-  const start = performance.now();
+  const start = now();
   const files = await allOf(units.map((unit) => prepare(context, unit)));
-  tally.driversMs = performance.now() - start;
+  tally.driversMs = now() - start;
   requireNamedFunctions(context, files);
   tally.skipped.push(...files.flatMap((file) => file.skipped));
   const drivers = files.flatMap(({ program, ...rest }) => (program ? new Driver(context, { ...rest, program }) : []));

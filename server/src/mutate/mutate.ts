@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isC, isWithin, statOf, unique, unlessUnreadable } from '../build/files';
+import { now } from '../clock';
 import { type Config, globMatcher, loadConfig } from '../config/config';
 import type { Finding, Notice, Report } from '../model';
 import { fails, isIncomplete } from '../report/verdict';
@@ -128,7 +129,7 @@ class Mutation {
 
 /** Whatever the user can mend comes back as a report, not as a throw. */
 export async function mutate(request: MutationRequest, observer: MutationObserver = {}): Promise<MutationReport> {
-  const start = performance.now();
+  const start = now();
   const mutation = new Mutation({ ...request, ignoreBaseline: true }, observer);
   let failure: Pick<MutationReport, 'verdict' | 'error'> | undefined;
   try {
@@ -139,6 +140,6 @@ export async function mutate(request: MutationRequest, observer: MutationObserve
   }
   const { sites, outcomes, notices, isWhole } = mutation;
   const mutants = sites.map((site): Mutant => ({ ...site.mutant, status: 'untested', ...outcomes.get(site) }));
-  const timings = { totalMs: Math.round(performance.now() - start) };
+  const timings = { totalMs: Math.round(now() - start) };
   return { version: 1, ...scored(mutants, request.minScore, isWhole), mutants, notices, timings, ...failure };
 }
