@@ -1,7 +1,7 @@
 // `npm run bench`: every benchmark in turn. Arguments go to bench/projects.mjs. Exits 1 if any misses a goal.
 import { run } from '../scripts/lib/project.mjs';
 
-const BENCHMARKS = ['start', 'engine', 'unwritten', 'projects', 'functions', 'build', 'editor'];
+const BENCHMARKS = ['start', 'engine', 'unwritten', 'projects', 'functions', 'mutate', 'build', 'editor'];
 
 for (const name of BENCHMARKS) {
   console.log(`\n${name}`);

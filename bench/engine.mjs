@@ -26,7 +26,13 @@ function replay() {
 }
 
 function plain() {
-  for (const [name, ...args] of [['words', '1000000'], ['words', '10000'], ['matrix']]) {
+  for (const [name, ...args] of [
+    ['words', '1000000'],
+    ['words', '10000'],
+    ['matrix'],
+    ['churn'],
+    ['pool', '100000', '20'],
+  ]) {
     const cwd = open(name);
     const [bare, sanitized] = [compile(cwd, []), compile(cwd, ['-fsanitize=address'])];
     const [ours, valgrind, asan] = race(
@@ -41,7 +47,7 @@ function plain() {
     tell(`${title}, plain run beside Valgrind`, ours, valgrind, { goal: 0.2 });
     tell(`${title}, plain run beside AddressSanitizer`, ours, asan);
     // Of the whole command only the largest process is told, which for a small program is Node.
-    if (args[0] !== '1000000') continue;
+    if (args[0] !== '1000000' && name !== 'churn') continue;
     const peaks = [
       ordeal(cwd, [...NO_FAILURE, '--', ...args], PEAK),
       execaSync(PEAK[0], [...PEAK.slice(1), sanitized, ...args]),

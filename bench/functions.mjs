@@ -1,14 +1,12 @@
 // What torturing functions costs: node bench/functions.mjs
 // Fails if 20 functions with 200 inputs each take over twice the time of compiling their file plus one second.
-import { execaSync } from 'execa';
 import fs from 'node:fs';
 import path from 'node:path';
-import { manifest, root, temporaryFolder } from '../scripts/lib/project.mjs';
+import { temporaryFolder } from '../scripts/lib/project.mjs';
+import { median, ordeal, timed } from './lib/measure.mjs';
 
 const [FUNCTIONS, INPUTS, ROUNDS] = [20, 200, 7];
 const cwd = temporaryFolder();
-const env = { XDG_CACHE_HOME: temporaryFolder() };
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const SHAPES = [
   (n) => `uint32_t hash${n}(const uint8_t *data, size_t size) {
@@ -49,12 +47,11 @@ function writeLibrary(round) {
 
 const rounds = Array.from({ length: ROUNDS }, (_, round) => {
   writeLibrary(round);
-  const compileMs = execaSync('cc', ['-g', '-c', 'lib.c', '-o', '/dev/null'], { cwd }).durationMs;
-  const command = [path.join(root, manifest.bin.ordeal), 'run', '--format=json', 'lib.c'];
-  const { stdout, durationMs } = execaSync(process.execPath, command, { cwd, env });
-  const { functions, points, timings } = JSON.parse(stdout);
+  const compileMs = timed('cc', ['-g', '-c', 'lib.c', '-o', '/dev/null'], { cwd, reject: true });
+  const { verdict, functions, points, timings, wholeMs: durationMs } = ordeal(cwd, ['lib.c']);
   const complete = functions.filter(({ inputs }) => inputs >= INPUTS).length;
-  if (complete < FUNCTIONS || points.tried < points.total) throw new Error(`Not everything was tried: ${stdout}`);
+  if (verdict !== 'clean' || complete < FUNCTIONS || points.tried < points.total)
+    throw new Error(`${verdict}, with ${complete} functions and ${points.tried} of ${points.total} points`);
   return { compileMs, durationMs, ...timings, points: points.tried };
 });
 

@@ -1,10 +1,11 @@
-// How much longer than bare Node `ordeal run` takes on a tiny program, with a warm cache: node bench/start.mjs [LIMIT_MS]
+// How much longer than bare Node `ordeal run` takes on a tiny program, with a warm cache: node bench/start.mjs
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { manifest, root, temporaryFolder } from '../scripts/lib/project.mjs';
+import { race } from './lib/measure.mjs';
 
-const ROUNDS = 21;
+const [ROUNDS, GOAL_MS] = [21, 100];
 const cli = path.join(root, manifest.bin.ordeal);
 const scratch = temporaryFolder();
 const cwd = path.join(scratch, 'workspace');
@@ -19,22 +20,21 @@ const commands = [
   { name: 'ordeal --version', args: [cli, '--version'], status: 0 },
   { name: 'ordeal run, clean', args: [cli, 'run', 'clean.c'], status: 0 },
   { name: 'ordeal run, one leak', args: [cli, 'run', 'leaky.c'], status: 1 },
-].map((command) => ({ ...command, times: [] }));
+];
 
-// In turn, so that a busy moment slows them all alike.
-for (let round = 0; round < ROUNDS; round++) {
-  for (const { name, args, status, times } of commands) {
+const timing =
+  ({ name, args, status }) =>
+  () => {
     const start = performance.now();
     const result = spawnSync(process.execPath, args, { cwd, env });
-    times.push(performance.now() - start);
     if (result.status !== status) throw new Error(`${name} exited with ${result.status}: ${result.stderr}`);
-  }
-}
+    return performance.now() - start;
+  };
 
-const medians = commands.map(({ times }) => times.sort((a, b) => a - b)[ROUNDS >> 1]);
+const medians = race(commands.map(timing), ROUNDS);
 const [bare] = medians;
 for (const [index, ms] of medians.entries())
   console.log(
     `${commands[index].name}: ${ms.toFixed(0)} ms, +${(ms - bare).toFixed(0)} ms, ${(ms / bare).toFixed(2)}x`,
   );
-if (Math.max(...medians) - bare > Number(process.argv[2] ?? Infinity)) process.exitCode = 1;
+if (Math.max(...medians) - bare > GOAL_MS) process.exitCode = 1;

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { manifest, root, temporaryFolder } from '../../scripts/lib/project.mjs';
 
 export const programs = path.join(root, 'bench/programs');
-export const cli = path.join(root, manifest.bin.ordeal);
+const cli = path.join(root, manifest.bin.ordeal);
 process.setMaxListeners(0);
 const tools = temporaryFolder();
 const env = { XDG_CACHE_HOME: path.join(tools, 'cache') };
@@ -15,7 +15,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 
 /** Times the contestants in turn, so that a busy moment slows them all alike. Each returns its milliseconds. */
 export function race(contestants, rounds = 5) {
-  const times = Array.from({ length: rounds }, () => contestants.map((run) => run()));
+  const times = Array.from({ length: rounds }, (_, round) => contestants.map((run) => run(round)));
   return contestants.map((_, index) => median(times.map((round) => round[index])));
 }
 
@@ -44,13 +44,17 @@ export function compile(cwd, flags) {
 export const timed = (command, args, options) =>
   execaSync(command, args, { stdio: 'ignore', reject: false, ...options }).durationMs;
 
-/** The report, and the whole command's time. `prefix` is a command to run it under. */
-export function ordeal(cwd, args, prefix = []) {
-  const [command, ...words] = [...prefix, process.execPath, cli, 'run', '--format=json', ...args];
-  const { stdout, stderr, durationMs } = execaSync(command, words, { cwd, env, reject: false });
-  const report = JSON.parse(stdout);
-  if (report.verdict !== 'clean' && report.verdict !== 'findings') throw new Error(`${args.join(' ')}: ${stdout}`);
-  return { ...report, stderr, wholeMs: durationMs };
+/** The JSON report, and the whole command's time. `prefix` is a command to run it under. */
+export function command(cwd, args, prefix = []) {
+  const [program, ...words] = [...prefix, process.execPath, cli, ...args];
+  const { stdout, stderr, durationMs } = execaSync(program, words, { cwd, env, reject: false });
+  return { ...JSON.parse(stdout), stderr, wholeMs: durationMs };
+}
+
+export function ordeal(cwd, args, prefix) {
+  const report = command(cwd, ['run', '--format=json', ...args], prefix);
+  if (report.verdict === 'clean' || report.verdict === 'findings') return report;
+  throw new Error(`${args.join(' ')}: ${JSON.stringify(report)}`);
 }
 
 /** Restarts the program once for each allocation, on every processor. */
