@@ -66,6 +66,10 @@ ALWAYS_INLINE long marked_call(long number, long a, long b, long c) {
 ALWAYS_INLINE int process_id(void) { return (int)SYS(getpid); }
 ALWAYS_INLINE int thread_id(void) { return (int)SYS(gettid); }
 
+// Before glibc 2.32 the answer is always no.
+extern EXPORT char libc_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+ALWAYS_INLINE bool is_single_threaded(void) { return &libc_single_threaded && libc_single_threaded; }
+
 // libc's own routines, by names that the runtime does not interpose, and which need no look-up at start.
 EXPORT void *libc_memset(void *, int, size_t, size_t) __asm__("__memset_chk");
 EXPORT void *libc_memmove(void *, const void *, size_t, size_t) __asm__("__memmove_chk");

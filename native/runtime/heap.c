@@ -18,7 +18,6 @@ static struct {
     size_t weight;
 } quarantine;
 
-extern EXPORT char libc_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
 static _Atomic bool locked;
 
 bool heap_try_lock(void) { return !atomic_exchange_explicit(&locked, true, memory_order_acquire); }
@@ -29,7 +28,7 @@ static void wait_for_lock(void) {
 }
 
 inline void heap_lock(void) {
-    if (&libc_single_threaded && libc_single_threaded) return;
+    if (is_single_threaded()) return;
     if (UNLIKELY(!heap_try_lock())) wait_for_lock();
 }
 

@@ -76,6 +76,7 @@ void pool_describe(const struct pool_block *block, uintptr_t address, struct fau
 // pool_calls.c
 bool is_in_pool_code(const struct frame *caller);
 extern PER_THREAD uint32_t allocation_under_way; // a serial number, or 0
+extern PER_THREAD uint32_t last_overwriter;      // the last one that wrote into a released block
 
 // poison.c; the caller holds the lock
 void poison_forget(struct range range);

@@ -3,11 +3,20 @@
 
 enum { LEAST_ALIGNMENT = 16, LARGEST_HEADER = 64 };
 
-static struct pool_block *outermost, *released;
+static struct pool_block *outermost, *released, *recent;
 
 static struct pool_block **tree_in(struct pool_block *outer) { return outer ? &outer->inner : &outermost; }
 static bool holds(struct range outer, struct range inner) {
     return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+// A block is usually asked for several times in a row.
+static struct pool_block *first_in(struct pool_block *outer, struct range range) {
+    if (recent && recent->outer == outer && within(recent->extent, range.start) && range.start < range.end)
+        return recent;
+    struct pool_block *block = pool_tree_first(*tree_in(outer), range);
+    if (block && !block->inner) recent = block;
+    return block;
 }
 
 static void leave_list(struct pool_block *block) {
@@ -36,11 +45,12 @@ static void forget(struct pool_block *block) {
     leave_list(block);
     pool_mark_all_written(block);
     pool_unmark(block->extent);
+    if (recent == block) recent = NULL;
     pool_record_free(block);
 }
 
 static void forget_within(struct pool_block *outer, struct range range) {
-    for (struct pool_block *block; (block = pool_tree_first(*tree_in(outer), range));) {
+    for (struct pool_block *block; (block = first_in(outer, range));) {
         bool holds_more = block->extent.start < range.start || block->extent.end > range.end;
         if (block->state == POOL_LIVE && holds_more && holds(block->extent, range)) return forget_within(block, range);
         forget(block);
@@ -79,7 +89,7 @@ static struct range stack_holding(uintptr_t address) {
 
 // Records the local around a new block. A longjmp wipes all redzones; the blocks are then kept, but not watched.
 static void note_stack_variable(struct range extent, struct range stack) {
-    struct pool_block *known = pool_tree_first(outermost, extent);
+    struct pool_block *known = first_in(NULL, extent);
     bool is_known = known && known->state == POOL_STACK_VARIABLE && within(known->extent, extent.start);
     if (is_known && is_anchored(known)) return;
     struct range variable = {round_down(extent.start, GRANULE), round_down(extent.start, GRANULE)};
@@ -98,11 +108,11 @@ static void note_stack_variable(struct range extent, struct range stack) {
 }
 
 struct pool_block *pool_block_first(struct range range) {
-    struct pool_block *block = pool_tree_first(outermost, range);
+    struct pool_block *block = first_in(NULL, range);
     while (block && block->inner) {
         struct range part = {larger(range.start, block->extent.start), range.end};
         if (block->state != POOL_STACK_VARIABLE) part.end = part.start + 1;
-        struct pool_block *inner = pool_tree_first(block->inner, part);
+        struct pool_block *inner = first_in(block, part);
         if (!inner) break;
         block = inner;
     }
@@ -140,12 +150,27 @@ static void displace(struct pool_block *old, struct pool_block *block) {
     }
 }
 
+// A slot that is given out again keeps its record, and so its place in the tree.
+static struct pool_block *succeed(struct pool_block *old, struct pool_block *block) {
+    leave_list(old);
+    pool_unmark(old->extent);
+    block->lower = old->lower;
+    block->higher = old->higher;
+    block->outer = old->outer;
+    *old = *block;
+    pool_record_free(block);
+    join_list(pool_list(old->pool), old);
+    return old;
+}
+
 struct pool_block *pool_block_add(const struct pool_block *pattern) {
     struct pool_block *block = pool_record_new(pattern), *outer = NULL;
     if (!block) return NULL;
     struct range stack = in_heap(block->start) ? (struct range){0, 0} : stack_holding(block->start);
     if (stack.end) note_stack_variable(block->extent, stack);
-    for (struct pool_block *old; (old = pool_tree_first(*tree_in(outer), block->extent));) {
+    for (struct pool_block *old; (old = first_in(outer, block->extent));) {
+        if (is_released(old) && holds(old->extent, block->extent) && holds(block->extent, old->extent))
+            return succeed(old, block);
         if (may_hold(old, block))
             pool_mark_all_written(outer = old);
         else
@@ -153,7 +178,7 @@ struct pool_block *pool_block_add(const struct pool_block *pattern) {
     }
     place(block, outer);
     join_list(pool_list(block->pool), block);
-    return block;
+    return recent = block;
 }
 
 void pool_block_release(struct pool_block *block, enum pool_state state, uint32_t stack) {

@@ -47,7 +47,7 @@ _Static_assert(sizeof(struct pool_call) <= 32 * sizeof(long), "the hook makes ro
 
 static PER_THREAD struct scope scope;
 static PER_THREAD bool runs_body_next;
-PER_THREAD uint32_t allocation_under_way;
+PER_THREAD uint32_t allocation_under_way, last_overwriter;
 static bool has_allocated, has_unseen_blocks;
 
 // A longjmp leaves pool code without a word, so the frame has to be there still.
@@ -185,7 +185,8 @@ static void record(const struct pool_call *call, struct pool_block pattern, size
         block->empty_twins++;
     else if ((block = pool_block_add(&pattern)))
         pool_mark_new(block, written);
-    if (allocation_under_way) pool_blocks_forget_header(pattern.extent.start, allocation_under_way);
+    if (allocation_under_way && allocation_under_way == last_overwriter)
+        pool_blocks_forget_header(pattern.extent.start, allocation_under_way);
     pools_unlock();
 }
 

@@ -146,7 +146,7 @@ bool pool_judge(uintptr_t start, size_t size, enum access access, struct frame *
     for (; block && !is_bad && access == ACCESS_WRITE;
          block = first_watched((struct range){block->extent.end, range.end})) {
         mark_written(block, range);
-        if (is_released(block)) block->overwritten_in = allocation_under_way;
+        if (is_released(block)) block->overwritten_in = last_overwriter = allocation_under_way;
     }
     pools_unlock();
     if (read.pool_bits && start >= read.start) unwritten_read(&read, start, size, caller);

@@ -13,6 +13,7 @@ static PER_THREAD volatile bool is_holder;
 bool pools_try_lock(void) {
     if (is_holder) return false;
     is_holder = true;
+    if (is_single_threaded()) return true;
     for (unsigned tries = 0; atomic_exchange_explicit(&locked, true, memory_order_acquire); tries++)
         if (tries > SPINS) SYS(sched_yield);
     return true;
