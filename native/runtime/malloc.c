@@ -77,6 +77,9 @@ static void bad_free(uintptr_t address, struct frame *caller) {
 }
 
 ALWAYS_INLINE struct block *block_to_free(void *memory, struct frame *caller) {
+    // Else these cache misses would come only after the record's.
+    __builtin_prefetch((char *)memory - GUARD_BYTES);
+    __builtin_prefetch(shadow_of((uintptr_t)memory));
     struct block *block = heap_find((uintptr_t)memory);
     if (UNLIKELY(!block || block->state != BLOCK_LIVE || block->start != (uintptr_t)memory)) {
         bad_free((uintptr_t)memory, caller);
