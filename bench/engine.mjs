@@ -34,7 +34,7 @@ function plain() {
     ['pool', '100000', '20'],
   ]) {
     const cwd = open(name);
-    const [bare, sanitized] = [compile(cwd, []), compile(cwd, ['-fsanitize=address'])];
+    const [bare, sanitized] = [compile(cwd, ['-DTELL_VALGRIND']), compile(cwd, ['-fsanitize=address'])];
     const [ours, valgrind, asan] = race(
       [
         () => ordeal(cwd, [...NO_FAILURE, '--', ...args]).plainRuns[0].ms,
@@ -45,7 +45,8 @@ function plain() {
     );
     const title = [name, ...args].join(' ');
     tell(`${title}, plain run beside Valgrind`, ours, valgrind, { goal: 0.2 });
-    tell(`${title}, plain run beside AddressSanitizer`, ours, asan);
+    // AddressSanitizer sees nothing inside a pool.
+    if (name !== 'pool') tell(`${title}, plain run beside AddressSanitizer`, ours, asan);
     // Of the whole command only the largest process is told, which for a small program is Node.
     if (args[0] !== '1000000' && name !== 'churn') continue;
     const peaks = [

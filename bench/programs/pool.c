@@ -1,5 +1,12 @@
 // Builds and empties lists whose nodes come from a pool of slots. Usage: pool NODES ROUNDS
 #include <stdlib.h>
+#ifdef TELL_VALGRIND
+#include <valgrind/memcheck.h>
+#else
+#define VALGRIND_MALLOCLIKE_BLOCK(...)
+#define VALGRIND_FREELIKE_BLOCK(...)
+#define VALGRIND_MAKE_MEM_DEFINED(...)
+#endif
 
 struct node {
     struct node *next;
@@ -13,16 +20,21 @@ static void *released;
 // ordeal: allocates size
 static void *pool_take(size_t size) {
     void *slot = released;
-    if (slot) released = *(void **)slot;
-    if (slot || size > sizeof memory - used) return slot;
-    used += size;
-    return memory + used - size;
+    if (!slot && size > sizeof memory - used) return NULL;
+    if (slot) {
+        VALGRIND_MAKE_MEM_DEFINED(slot, sizeof slot);
+        released = *(void **)slot;
+    } else
+        slot = memory + (used += size) - size;
+    VALGRIND_MALLOCLIKE_BLOCK(slot, size, 0, 0);
+    return slot;
 }
 
 // ordeal: releases slot
 static void pool_give(void *slot) {
     *(void **)slot = released;
     released = slot;
+    VALGRIND_FREELIKE_BLOCK(slot, 0);
 }
 
 int main(int count, char **words) {
