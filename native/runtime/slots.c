@@ -7,7 +7,6 @@
 #define ARENA_BYTES ((size_t)128 << 30)
 #define LARGEST_SLOT ((size_t)32 << 30)
 enum { CLASS_COUNT = 128, SHARED_SPAN_BYTES = 16384, ROLLBACK_ARENA_BYTES = 16 << 20 };
-enum { HUGE_PAGE = 2 << 20, DENSE_RUN_BYTES = 8 << 20 };
 
 static uint32_t free_lists[CLASS_COUNT];
 
@@ -30,26 +29,9 @@ void slots_start(void) {
     zone_take(&heap.blocks, sizeof(struct block)); // index 0 ends a list
 }
 
-static void use_huge_page(const void *address) {
-    SYS(madvise, round_up((uintptr_t)address, HUGE_PAGE), HUGE_PAGE, MADV_HUGEPAGE);
-}
-
-// A long run of small slots is likely to go on, and all of it is touched. Huge pages spare it most faults and TLB
-// misses.
-static void foresee_growth(size_t bytes, size_t slots) {
-    static size_t run_bytes;
-    run_bytes = slots > 1 ? run_bytes + bytes : 0;
-    const char *end = heap.arena.base + heap.arena.used;
-    if (run_bytes < DENSE_RUN_BYTES || round_up((uintptr_t)end, HUGE_PAGE) >= (uintptr_t)end + bytes) return;
-    use_huge_page(end);
-    use_huge_page(heap.blocks.base + heap.blocks.used);
-    use_huge_page(shadow_of((uintptr_t)end));
-}
-
 static struct block *add_span(size_t bytes, unsigned size_class, size_t slots) {
     if (heap.arena.used + bytes > ROLLBACK_ARENA_BYTES) rollback_give_up();
     if (bytes > heap.arena.capacity - heap.arena.used) return NULL;
-    foresee_growth(bytes, slots);
     struct block *blocks = zone_take(&heap.blocks, slots * sizeof *blocks);
     if (!blocks) return NULL;
     size_t size = slots > 1 ? slot_size(size_class) : 0;
