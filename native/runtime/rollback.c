@@ -1,5 +1,6 @@
 // Makes a failure run in place: saves the writable memory, lets the run go to its end, and puts the memory back.
 // dispatch.c sees to it that nothing else changes. Whatever is in doubt, or new, is left to a fork.
+#include "access.h"
 #include "heap.h"
 #include "run.h"
 #include "shadow.h"
@@ -104,8 +105,9 @@ void rollback_leaves_from(uintptr_t stack_pointer) {
 
 static _Noreturn void go_back(enum attempt result) {
     uintptr_t here = interrupted_frame ? interrupted_frame : (uintptr_t)__builtin_frame_address(0);
-    checkpoint->lowest_frame =
-        within(thread_stack, here) ? smaller(here, checkpoint->registers.rsp) : thread_stack.start;
+    // The marks of pools and of the program's own poison outlast the frames that they are in.
+    bool is_known = within(thread_stack, here) && !has_pools;
+    checkpoint->lowest_frame = is_known ? smaller(here, checkpoint->registers.rsp) : thread_stack.start;
     checkpoint->result = result;
     running_in_place = false;
     channel->run.in_place = false;
