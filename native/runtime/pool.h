@@ -18,6 +18,7 @@ struct pool_block {
     uintptr_t pool, allocator, releaser;
     uint32_t stack, free_stack;
     uint32_t empty_twins;    // live blocks of size 0 at the same address
+    uint32_t made_in;        // the serial number of the outermost allocation
     uint32_t overwritten_in; // once released: the last allocation that wrote into it
     enum pool_state state;
     uint8_t *unwritten; // a bit for each byte, a byte for each granule; NULL if all are written

@@ -122,7 +122,9 @@ struct pool_block *pool_block_first(struct range range) {
 static bool may_hold(const struct pool_block *outer, const struct pool_block *block) {
     if (outer->state == POOL_STACK_VARIABLE) return holds(outer->extent, block->extent);
     bool is_same_pool = outer->pool == block->pool && outer->allocator == block->allocator;
-    bool is_same_block = outer->start == block->extent.start && pool_block_end(outer) == block->extent.end;
+    // One allocator has only passed on what another gave it.
+    bool is_same_block = outer->made_in == block->made_in && outer->start == block->extent.start &&
+                         pool_block_end(outer) == block->extent.end;
     return outer->state == POOL_LIVE && !is_same_pool && !is_same_block &&
            holds((struct range){outer->start, pool_block_end(outer)}, block->extent);
 }

@@ -179,6 +179,7 @@ static void record(const struct pool_call *call, struct pool_block pattern, size
     if (!pools_try_lock()) return;
     has_allocated = true;
     pattern.allocator = call->function;
+    pattern.made_in = allocation_under_way;
     pattern.extent.end = larger(pattern.extent.end, pattern.extent.start + 1);
     struct pool_block *block = pattern.size ? NULL : pool_block_first(pattern.extent);
     if (block && block->state == POOL_LIVE && block->start == pattern.start)
