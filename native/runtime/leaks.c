@@ -13,6 +13,7 @@ static struct {
     uint32_t pending; // the work list's first block
     size_t unreached; // of the user's blocks
     enum mark mark;
+    bool at_any_offset; // as in packed structures
     struct structure *current, *items;
     size_t count;
 } search;
@@ -61,7 +62,25 @@ ALWAYS_INLINE void scan_words(struct range range, void (*found)(struct block *))
         if (UNLIKELY(word_at(at) - base < used)) consider(word_at(at), found);
 }
 
-static void scan_inside_block(struct range range) { scan_words(range, take); }
+// memchr finds the places that have the top byte of an address in the heap.
+static void scan_bytes(struct range range, void (*found)(struct block *)) {
+    if (range.end - range.start < sizeof(void *)) return;
+    uintptr_t lowest = (uintptr_t)heap.arena.base, highest = lowest + heap.arena.used;
+    size_t top = (size_t)(63 - __builtin_clzl(highest)) / 8;
+    const char *start = (const char *)range.start + top, *end = (const char *)range.end - sizeof(void *) + top + 1;
+    for (uintptr_t value = lowest >> top * 8; value <= highest >> top * 8; value++)
+        for (const char *at = start; (at = LIBC(memchr)(at, (int)value, (size_t)(end - at))); at++)
+            consider(word_at((uintptr_t)at - top), found);
+}
+
+ALWAYS_INLINE void scan(struct range range, void (*found)(struct block *)) {
+    if (search.at_any_offset)
+        scan_bytes(range, found);
+    else
+        scan_words(range, found);
+}
+
+static void scan_inside_block(struct range range) { scan(range, take); }
 
 static void follow_pending(void) {
     while (search.pending) {
@@ -85,19 +104,7 @@ static void take_from_root(struct block *block) {
 }
 
 static void scan_root(struct range range) {
-    if (search.unreached) scan_words(range, take_from_root);
-}
-
-// A packed structure may hold a pointer at any offset. memchr finds the places that have a heap address's top byte.
-static void scan_unaligned(struct range range) {
-    if (!search.unreached || range.end - range.start < sizeof(void *)) return;
-    uintptr_t lowest = (uintptr_t)heap.arena.base, highest = lowest + heap.arena.used;
-    size_t top = (size_t)(63 - __builtin_clzl(highest)) / 8;
-    const char *end = (const char *)range.end - sizeof(void *) + top + 1;
-    for (uintptr_t value = lowest >> top * 8; value <= highest >> top * 8; value++)
-        for (const char *at = (const char *)range.start + top; (at = LIBC(memchr)(at, (int)value, (size_t)(end - at)));
-             at++)
-            consider(word_at((uintptr_t)at - top), take_from_root);
+    if (search.unreached) scan(range, take_from_root);
 }
 
 static void mark_reachable(uintptr_t live_stack_start) {
@@ -107,10 +114,12 @@ static void mark_reachable(uintptr_t live_stack_start) {
     for (struct block *block = block_at(1); block < block_at(block_count()) && search.unreached; block++)
         if (block->state == BLOCK_LIVE && !block->stack && !block->mark) take_from_root(block);
     if (!search.unreached) return;
-    roots_visit_user_data(live_stack_start, scan_unaligned);
+    search.at_any_offset = true;
+    roots_visit(live_stack_start, scan_root);
     for (struct block *block = block_at(1); block < block_at(block_count()) && search.unreached; block++)
         if (block->state == BLOCK_LIVE && block->stack && block->mark)
-            each_touched_part((struct range){block->start, block_end(block)}, scan_unaligned);
+            each_touched_part((struct range){block->start, block_end(block)}, scan_root);
+    search.at_any_offset = false;
 }
 
 static void sift_down(struct structure *items, size_t at, size_t count) {

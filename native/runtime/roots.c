@@ -22,9 +22,9 @@ void each_touched_part(struct range range, range_visitor *visit) {
         SYS(pread64, fd, entries, sizeof entries, page * sizeof *entries);
         for (size_t i = 0; i < PAGES_AT_ONCE && page * page_size < range.end; i++, page++) {
             bool is_present_or_swapped = entries[i] >> 62;
-            if (is_present_or_swapped)
-                visit(
-                    (struct range){larger(range.start, page * page_size), smaller(range.end, (page + 1) * page_size)});
+            // An unaligned pointer may reach into the next page.
+            uintptr_t end = smaller(range.end, (page + 1) * page_size + sizeof(void *) - 1);
+            if (is_present_or_swapped) visit((struct range){larger(range.start, page * page_size), end});
         }
     }
     SYS(close, fd);
@@ -77,10 +77,4 @@ void roots_visit(uintptr_t live_stack_start, range_visitor *visit) {
         visit((struct range){(uintptr_t)&threads[i].result, (uintptr_t)(&threads[i].result + 1)});
         visit((struct range){(uintptr_t)&threads[i].block_in_hand, (uintptr_t)(&threads[i].block_in_hand + 1)});
     }
-}
-
-void roots_visit_user_data(uintptr_t live_stack_start, range_visitor *visit) {
-    for (const struct mapping *mapping = mappings.items; mapping < mappings.items + mappings.count; mapping++)
-        if (within(program_image, mapping->range.start)) each_touched_part(mapping->range, visit);
-    if (within(thread_stack, live_stack_start)) visit((struct range){live_stack_start, thread_stack.end});
 }

@@ -9,8 +9,6 @@ typedef void range_visitor(struct range range);
 bool roots_gather(void);
 // This thread's stack counts from `live_stack_start` on. Other threads must be frozen.
 void roots_visit(uintptr_t live_stack_start, range_visitor *visit);
-// Only the executable's own globals, and this thread's live frames.
-void roots_visit_user_data(uintptr_t live_stack_start, range_visitor *visit);
 // Leaves out the pages of a large private range that nothing has touched.
 void each_touched_part(struct range range, range_visitor *visit);
 
