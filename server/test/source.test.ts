@@ -5,6 +5,7 @@ import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Symbolizer } from '../src/binary/symbolizer';
 import { parseContract } from '../src/source/contracts';
+import { withSyntaxTree } from '../src/source/parser';
 import { SourceFile, Sources } from '../src/source/sources';
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ordeal-source-'));
@@ -177,4 +178,14 @@ void put(void *p) { }
     expect(parseContract('allocates n')).toEqual({ kind: 'allocates', size: 'n', zeroed: false });
     expect(parseContract('releases').kind).toBe('malformed');
   });
+});
+
+test('a text is parsed once for questions in a row, and again when many others have come between', async () => {
+  const treeOf = (number) => withSyntaxTree(`int name${number};`, (tree) => ({ tree, text: tree.rootNode.text }));
+  const first = await treeOf(0);
+  for (let number = 1; number < 4; number++) await treeOf(number);
+  expect((await treeOf(0)).tree === first.tree).toBe(true);
+  for (let number = 1; number < 100; number++) expect((await treeOf(number)).text).toBe(`int name${number};`);
+  const again = await treeOf(0);
+  expect([again.tree === first.tree, again.text]).toEqual([false, 'int name0;']);
 });
