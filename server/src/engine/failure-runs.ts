@@ -74,8 +74,7 @@ export class FailureRuns {
   }
 
   private async sweep(job: Job, points: Point[], lanes: number, leftOver: Point[]): Promise<void> {
-    const shares = Array.from({ length: Math.min(lanes, points.length) }, (): Point[] => []);
-    for (let index = 0; index < points.length; index++) shares[index % shares.length]!.push(points[index]!);
+    const shares = deal(points, lanes);
     const { strategy } = this.options;
     await this.session.share(shares, lanes, async (plan, lane) => {
       const doubtful = new Set<Point>();
@@ -109,4 +108,16 @@ export class FailureRuns {
   private count({ site, persistent }: Point): void {
     if (!persistent) this.tried.set(site, (this.tried.get(site) ?? 0) + 1);
   }
+}
+
+/** A point's two runs stay together if that leaves no lane idle: else two lanes would wait out the same hang. */
+function deal(points: Point[], lanes: number): Point[][] {
+  const shares = Array.from({ length: Math.min(lanes, points.length) }, (): Point[] => []);
+  const keepsPairs = points.length >= 2 * lanes;
+  let turn = -1;
+  for (const point of points) {
+    if (!keepsPairs || !point.persistent || turn < 0) turn++;
+    shares[turn % shares.length]!.push(point);
+  }
+  return shares.filter((share) => share.length > 0);
 }
