@@ -85,11 +85,15 @@ class ScenarioTorture {
       });
     tellProgress();
     const timer = observer.onProgress && setInterval(tellProgress, PROGRESS_MS);
+    // A cancelled sweep tells of none of its points.
+    const countSweeps = (): void => void (tally.points.tried += session.triedSoFar());
+    observer.signal?.addEventListener('abort', countSweeps);
     try {
       await campaign.run();
       return campaign.spentMs;
     } finally {
       clearInterval(timer);
+      observer.signal?.removeEventListener('abort', countSweeps);
       for (const site of campaign.sites) context.count(site, campaign.triedAt(site), this.subject.scenario.name);
       await session.close();
     }

@@ -81,6 +81,20 @@ describe('what was not tested is not clean', () => {
     );
     expect([labels(report), report.incomplete]).toEqual([['leak 2'], true]);
   });
+
+  test('a cancelled run, which counts the points that it had tried', async () => {
+    const cancel = new AbortController();
+    const report = await program(`
+      int main(void) {
+        for (int i = 0; i < 3; i++) free(malloc(1));
+        int file = open("main.c", O_RDONLY);
+        while (file < 0) {}
+      }`).run(
+      { timeoutSeconds: 10_000, jobs: 1 },
+      { signal: cancel.signal, onProgress: ({ tried }) => tried === 3 && cancel.abort() },
+    );
+    expect([report.points, report.incomplete]).toEqual([{ total: 4, tried: 3 }, true]);
+  });
 });
 
 test('an id survives edits elsewhere, and tells equal lines apart', async () => {
