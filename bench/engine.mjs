@@ -1,6 +1,8 @@
 // What the engine costs beside restarting, Valgrind and AddressSanitizer, and how it grows: node bench/engine.mjs [PART...]
 import { execaSync } from 'execa';
+import fs from 'node:fs';
 import path from 'node:path';
+import { temporaryFolder } from '../scripts/lib/project.mjs';
 import { compile, ordeal, programs, race, restartLoop, tell, timed, workspaceOf } from './lib/measure.mjs';
 
 const EVERY_ALLOCATION = ['--exhaustive', '--fail=alloc', '.'];
@@ -76,5 +78,23 @@ function growth() {
   tell('10,000 runs, most of which leak, beside clean ones', ...race([sweep(['leak']), sweep([])], 3));
 }
 
-const PARTS = { replay, plain, growth };
+function findings() {
+  const leaking = (count) => {
+    const cwd = temporaryFolder();
+    const names = Array.from({ length: count }, (_, index) => `leak${index}`);
+    const bodies = names.map(
+      (name) => `static void ${name}(void) { char *a = malloc(8), *b = malloc(8); if (b) free(a), free(b); }`,
+    );
+    const main = `int main(void) { ${names.map((name) => `${name}();\n`).join('')} }`;
+    fs.writeFileSync(path.join(cwd, 'leaks.c'), ['#include <stdlib.h>', ...bodies, main].join('\n'));
+    return () => {
+      const report = ordeal(cwd, []);
+      if (report.findings.length !== count) throw new Error(`${report.findings.length} of ${count} findings`);
+      return report.timings.runMs;
+    };
+  };
+  tell('500 findings in one file, beside 50', ...race([leaking(500), leaking(50)], 3), { goal: 12 });
+}
+
+const PARTS = { replay, plain, growth, findings };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) PARTS[name]();
