@@ -4,6 +4,7 @@
 #include <string.h>
 
 const struct block *last_freed_touched;
+PER_THREAD uintptr_t open_write;
 
 static uintptr_t distance(const struct block *block, uintptr_t address) {
     if (!block || block->state == BLOCK_UNUSED) return UINTPTR_MAX;
@@ -58,6 +59,7 @@ static bool judge_heap(uintptr_t start, size_t size, enum access access, struct 
     if (inside) {
         if (access == ACCESS_READ) unwritten_read(&TRACKED(block), start, inside, caller);
         if (access == ACCESS_WRITE) unwritten_write(block, start, inside);
+        if (access == ACCESS_WRITE && inside > GRANULE) heap_watch_end(block);
     }
     if (LIKELY(inside == size)) return false;
     access_describe_heap(start + inside, fault);
@@ -74,6 +76,12 @@ uintptr_t first_outside_variables(uintptr_t start, size_t size) {
 static bool judge_variable(uintptr_t start, size_t size, struct fault_event *fault) {
     if (within(borrowed_area, start)) return borrowed_describe(start, size, fault);
     uintptr_t marked = first_outside_variables(start, size);
+    return marked && variable_describe(marked, fault);
+}
+
+bool access_describe_open_write(uintptr_t reached, struct fault_event *fault) {
+    if (!open_write || reached <= open_write || in_heap(open_write)) return false;
+    uintptr_t marked = first_outside_variables(open_write, reached - open_write);
     return marked && variable_describe(marked, fault);
 }
 

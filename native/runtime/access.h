@@ -18,6 +18,9 @@ void access_judge(uintptr_t start, size_t size, enum access access, struct frame
 // Says which block a bad heap address belongs to, and how.
 void access_describe_heap(uintptr_t address, struct fault_event *fault);
 extern const struct block *last_freed_touched;
+// Where libc is writing a text whose length is known only afterwards. If it crashes first, it has left the variable.
+extern PER_THREAD uintptr_t open_write;
+bool access_describe_open_write(uintptr_t reached, struct fault_event *fault);
 void access_check_guards(const struct block *block, struct frame *caller);
 // Only in the heap is the shadow sure to be readable.
 ALWAYS_INLINE bool is_short_and_unmarked(uintptr_t start, size_t size) {

@@ -104,6 +104,12 @@ static void write_shadow(const struct block *block, uintptr_t from, uintptr_t sl
     if (end != whole_end && !(unwritten && block->size <= FILLED_BYTES)) *shadow_of(end) = end % GRANULE;
 }
 
+inline void heap_watch_end(const struct block *block) {
+    if (LIKELY(!block->fenced) || job.fence != FENCE_ALIGNED || channel->prebuilt || block->size < GRANULE) return;
+    uint8_t *shadow = shadow_of(block_end(block) - GRANULE);
+    if (*shadow < GRANULE || *shadow == SHADOW_UNWRITTEN) *shadow = SHADOW_LAST_WHOLE;
+}
+
 // Guards grow with the block, so that the element just outside an array still lies nearest to it.
 static size_t guard_size(size_t size, size_t limit) { return smaller(round_up(larger(size / 2, 1), 16), limit); }
 
@@ -150,6 +156,7 @@ struct block *heap_allocate(const struct request *request) {
         shadow_fill(slot.start, first - slot.start, SHADOW_HEAP);
         bool unwritten = heap_settings.track_unwritten && request->stack && !request->zeroed && first == block->start;
         write_shadow(block, first, slot.end, unwritten);
+        heap_watch_end(block);
         if (request->stack) count_allocation(block_in_hand = block);
     }
     heap_unlock();

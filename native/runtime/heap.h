@@ -100,6 +100,9 @@ void heap_unlock(void);
 struct block *heap_allocate(const struct request *request);
 // False if the block was not live.
 bool heap_release(struct block *block, uint32_t stack);
+// The compiler looks only at an access's first granule, so an unaligned one can run past a block's end unseen. The run
+// against guard pages marks the last whole granule, at the price of not seeing that granule's unwritten bytes.
+void heap_watch_end(const struct block *block);
 bool heap_grow_in_place(struct block *block, size_t size);
 // Makes a block that libc allocated the user's.
 void heap_adopt(struct block *block, uint32_t stack);

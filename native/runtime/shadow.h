@@ -13,6 +13,7 @@
 enum { GRANULE = 8 };
 
 enum shadow_mark {
+    SHADOW_LAST_WHOLE = GRANULE, // passes what is narrower than a granule and stays in it: see heap_watch_end
     SHADOW_ALLOCA_LEFT = 0xca,
     SHADOW_ALLOCA_RIGHT = 0xcb,
     SHADOW_POISONED_TAIL = 0xd0, // plus 1 to 7: the program has poisoned all but that many leading bytes

@@ -100,7 +100,9 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
         else if (in_heap(address) && heap_find(address)->fenced) {
             access_describe_heap(address, fault);
             fault->count = 0;
-        } else
+        } else if (fault->flags & FAULT_WRITE && access_describe_open_write(address, fault))
+            fault->count = 0;
+        else
             borrowed_describe_page_fault(address, fault);
     }
     if (is_just_below_null(info, context)) fault->kind = FAULT_NULL_DEREF;

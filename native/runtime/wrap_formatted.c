@@ -66,8 +66,10 @@ WRAP(int, __vdprintf_chk, (int fd, int level, const char *format, va_list argume
 // The buffer is checked last, since only then is the length known.
 static int print_to_buffer(char *to, size_t capacity, const char *format, va_list arguments, struct frame *caller) {
     check_print_arguments(format, arguments, caller);
+    open_write = (uintptr_t)to;
     int length =
         capacity == SIZE_MAX ? LIBC(vsprintf)(to, format, arguments) : LIBC(vsnprintf)(to, capacity, format, arguments);
+    open_write = 0;
     if (length >= 0) check_range(to, smaller((size_t)length + 1, capacity), ACCESS_WRITE, caller);
     return length;
 }

@@ -67,7 +67,7 @@ export class Campaign {
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
     const examiner = new Examiner(session, patienceOf(limits), (settled) => listener.onRun(settled));
     examiner.consider(run);
-    if (!run.end?.faulted) examiner.consider(onlyPageFaults(guarded.run, run));
+    if (!run.end?.faulted) examiner.consider(onlyUnseen(guarded.run, run));
     await examiner.settle();
     if (neverEnds && this.sites.length > 0) listener.onLoss('it did not end, so no call was made to fail');
     else if (!loss) await this.failPoints(plain, this.failureJob(plain, guarded, limits), examiner);
@@ -139,11 +139,12 @@ export class Campaign {
 }
 
 /** Of the run against guard pages, only what the plain run could not see. */
-function onlyPageFaults(run: Run, plain: Run): Run {
+function onlyUnseen(run: Run, plain: Run): Run {
   const first = run.faults.find(isBadAccess);
   const isPageFault = first?.isFatal && !first.isDamage && first.count === 0;
+  const straddlesEnd = first?.kind === 'overrun' && first.count > 1 && first.offset === first.size;
   const wasSeen = plain.faults.some(
     (fault) => first && isBadAccess(fault) && instructionOf(fault) === instructionOf(first),
   );
-  return { ...run, faults: isPageFault && !wasSeen ? [first] : [], stop: undefined };
+  return { ...run, faults: first && (isPageFault || straddlesEnd) && !wasSeen ? [first] : [], stop: undefined };
 }
