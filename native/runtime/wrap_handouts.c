@@ -2,7 +2,9 @@
 #include "access.h"
 #include "wrap.h"
 #include <errno.h>
+#include <glob.h>
 #include <netdb.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <wchar.h>
@@ -149,4 +151,31 @@ WRAP(int, getaddrinfo, (const char *host, const char *service, const void *hints
     int error = point.fails ? EAI_MEMORY : REAL(getaddrinfo)(host, service, hints, result);
     for (struct addrinfo *item = error ? NULL : *result; item; item = item->ai_next) adopt(item, point, CALLER);
     return error;
+}
+
+WRAP(int, glob, (const char *pattern, int flags, void *on_error, glob_t *found)) {
+    check_string(pattern, CALLER);
+    struct point point = point_reach(CALL_glob, CALLER);
+    if (!(flags & GLOB_APPEND)) found->gl_pathc = 0, found->gl_pathv = NULL;
+    if (point.fails) return GLOB_NOSPACE;
+    size_t earlier = found->gl_pathc;
+    int error = REAL(glob)(pattern, flags, on_error, found);
+    if (error) return error;
+    if (!earlier) adopt(found->gl_pathv, point, CALLER);
+    for (size_t i = earlier; i < found->gl_pathc; i++) adopt(found->gl_pathv[found->gl_offs + i], point, CALLER);
+    return 0;
+}
+ALIAS(glob64, glob);
+
+// Other libraries have a regcomp too, and their structures agree only in starting with the compiled pattern.
+WRAP(int, regcomp, (void **compiled, const char *pattern, int flags)) {
+    check_string(pattern, CALLER);
+    struct point point = point_reach(CALL_regcomp, CALLER);
+    int error = REAL(regcomp)(compiled, pattern, flags);
+    if (error) return error;
+    if (point.fails)
+        LIBC(regfree)((regex_t *)compiled);
+    else
+        adopt(*compiled, point, CALLER);
+    return point.fails ? REG_ESPACE : 0;
 }

@@ -15,7 +15,7 @@ const TRIES = FIXTURE.split('\n').flatMap((text, index) => {
 
 /** Pages that leave their errors to another's. */
 const DEFERS_TO = {
-  'malloc.3': 'wcsdup asprintf open_memstream fdopendir fdopen getaddrinfo',
+  'malloc.3': 'wcsdup asprintf open_memstream fdopendir fdopen getaddrinfo glob regcomp',
   'open.2': 'fopen mkstemp shm_open',
   'close.2': 'fclose',
   'read.2': 'fread fgets getdelim fgetc fscanf readdir',
