@@ -38,7 +38,8 @@ export function bufferOf({ roles, subject }: Callee, fault: Fault): (Parameter &
 function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefined {
   const { kind, isWrite, count } = fault;
   if (kind === 'assertion' || kind === 'abort-call') return REFUSED;
-  if (places.frames(fault.stack)[0]?.function.startsWith('ordeal_accepts_')) return UNMET;
+  const [frame] = places.frames(fault.stack);
+  if (frame?.function.startsWith('ordeal_accepts_')) return UNMET;
   const { name, role } = bufferOf(callee, fault) ?? {};
   if (kind === 'overrun' && role && role.capacity !== 'exact') {
     // A read past a terminator is wrong however much room there is.
@@ -46,8 +47,9 @@ function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefi
   }
   if (kind === 'underrun' && role?.capacity === 'roomy' && role.dimensions.length === 0)
     return `nothing says how much room there must be before ${name}`;
-  const { dependsOn, pointsThrough } = callee.subject;
-  if (kind === 'null-deref' && pointsThrough) return `it needs ${pointsThrough} to be set up first`;
+  const { dependsOn, pointsThrough, hooks, function: own } = callee.subject;
+  const unset = (frame?.file === own.location.file && hooks.get(frame.line)) || pointsThrough;
+  if (kind === 'null-deref' && unset) return `it needs ${unset} to be set up first`;
   const isDivision = kind === 'signal' && count === os.constants.signals.SIGFPE;
   if (isDivision && dependsOn) return `it needs ${dependsOn} to be set up first`;
   if ((isDivision || kind === 'stack-overflow') && takesAnyNumbers(callee)) return UNSTATED_NUMBERS;

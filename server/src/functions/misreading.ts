@@ -22,13 +22,18 @@ function lengthOf({ roles, subject }: Callee, dimension: number): Parameter | un
 const isShared = ({ roles }: Callee, dimension: number): boolean =>
   roles.filter((role) => dimensionsOf(role).includes(dimension)).length > 1;
 
+/** A buffer that no parameter is seen to measure may be the one that the length is meant for. */
+const hasUnmeasured = ({ roles }: Callee): boolean =>
+  roles.some((role) => role.kind === 'buffer' && role.capacity === 'roomy' && role.dimensions.length === 0);
+
 /** Whether the names or the code leave no doubt that the length counts this buffer's elements. */
 function isMeasuredForSure(callee: Callee, name: string, dimension: number): boolean {
   const length = lengthOf(callee, dimension);
   if (!length) return true;
   if (length.usage.value.has('selects')) return false;
   const isPlainLength = namesLength(length.name) && !isNamedAfterAnother(length.name, name);
-  const isOwn = !isShared(callee, dimension) && (isPlainLength || callee.dimensions[dimension]!.isCertain);
+  const isAlone = !isShared(callee, dimension) && (length.usage.valueSites.size > 0 || !hasUnmeasured(callee));
+  const isOwn = isAlone && (isPlainLength || callee.dimensions[dimension]!.isCertain);
   return isOwn || isNamedAfter(length.name, name);
 }
 

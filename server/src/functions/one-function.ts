@@ -45,7 +45,9 @@ export class FunctionTorture {
       if (reason) throw new CannotCall(reason);
     }
     this.noteUnjudged(calls.results, reasons);
-    const unfair = new Set(found.flatMap((each) => (this.reporter.noteIfAssumed(each, results) ? each.results : [])));
+    const unfair = new Set<Result>();
+    for (const symptom of found)
+      if (await this.reporter.noteIfAssumed(symptom, results)) for (const result of symptom.results) unfair.add(result);
     const fair = results.filter((result) => !unfair.has(result));
     for (const symptom of symptoms.among(fair)) await this.reporter.report(symptom, fair);
     await this.failCalls(results.filter(passes), found);
@@ -89,7 +91,7 @@ export class FunctionTorture {
     for (const results of byTrigger.values()) {
       for (const symptom of symptoms.among(results)) {
         if (known.some(({ key }) => key === symptom.key) && symptom.fault.kind !== 'unwritten-read') continue;
-        if (this.reporter.noteIfAssumed(symptom, results)) continue;
+        if (await this.reporter.noteIfAssumed(symptom, results)) continue;
         const once = symptom.results.filter(({ trial }) => !trial.point?.persistent);
         await this.reporter.report(once.length > 0 ? { ...symptom, results: once } : symptom, results);
       }

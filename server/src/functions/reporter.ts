@@ -1,5 +1,5 @@
 // Turns a symptom into a finding: shrinks its input, makes that call alone, and says which call it was.
-import { Examiner } from '../engine/examiner';
+import { Examiner, isBadAccess } from '../engine/examiner';
 import type { Fault, Run } from '../engine/types';
 import { Judge } from '../findings/judge';
 import type { DraftStep, Sighting } from '../findings/sighting';
@@ -68,15 +68,31 @@ export class Reporter {
   }
 
   /** A helper may rely on its callers. If the symptom only shows that it does, this says so in a notice. */
-  noteIfAssumed(symptom: Symptom, all: Result[]): boolean {
+  async noteIfAssumed(symptom: Symptom, all: Result[]): Promise<boolean> {
     const { calledBy, subject } = this.place.callee;
-    const contract = calledBy && this.contractFor(symptom, all);
-    if (!contract) return false;
+    if (!calledBy) return false;
+    const contract = this.contractFor(symptom, all);
+    if (!contract && !(await this.dependsOnNumber(symptom))) return false;
     const { name, location, fromLine } = subject.function;
-    const suggestion = { comment: `// ordeal: ${contract.comment}`, file: location.file, line: fromLine };
-    const message = `${name} assumes "${contract.comment}". It is static, so that is left to callers such as ${calledBy}.`;
+    const suggestion = contract && { comment: `// ordeal: ${contract.comment}`, file: location.file, line: fromLine };
+    const assumption = contract ? `"${contract.comment}"` : 'that its numbers suit its buffers';
+    const message = `${name} assumes ${assumption}. It is static, so that is left to callers such as ${calledBy}.`;
     this.place.context.tally.notice({ code: 'blind-spot', message, location, suggestion });
     return true;
+  }
+
+  /** Whether a buffer is left only for some values of a number that was chosen with no regard to its size. */
+  private async dependsOnNumber({ key, fault, results }: Symptom): Promise<boolean> {
+    const { caller, callee, symptoms } = this.place;
+    const isNumber = callee.roles.map(({ kind }) => kind === 'integer');
+    if (!isNumber.includes(true) || !isBadAccess(fault) || fault.region !== 'borrowed' || results[0]?.trial.point)
+      return false;
+    const plainest = spread(results, FURTHER_WITNESSES).map(({ trial: { input } }) => ({
+      callee,
+      input: { ...input, choices: input.choices.map((choice, index) => (isNumber[index] ? 0 : choice)) },
+    }));
+    const made = await caller.screen(plainest, { limitMs: suspectMs(this.place) });
+    return made.some((result) => !symptoms.shows(result, key));
   }
 
   private async shrink(trial: Trial, key: string): Promise<Trial> {

@@ -94,6 +94,9 @@ async function tortureAll(context: Context, drivers: Driver[]): Promise<void> {
   await allOf(Array.from({ length: lanes }, work));
 }
 
+const byPlace = ({ location: a }: { location?: Location }, { location: b }: { location?: Location }): number =>
+  compareText(a?.file ?? '', b?.file ?? '') || (a?.line ?? 0) - (b?.line ?? 0);
+
 export async function tortureUnits(context: Context, units: Unit[]): Promise<void> {
   const { tally } = context;
   const start = now();
@@ -106,9 +109,7 @@ export async function tortureUnits(context: Context, units: Unit[]): Promise<voi
     await tortureAll(context, drivers);
   } finally {
     await Promise.all(drivers.map((driver) => driver.close()));
-    const byPlace = ({ location: a }: { location: Location }, { location: b }: { location: Location }): number =>
-      compareText(a.file, b.file) || a.line - b.line;
-    tally.functions.sort(byPlace);
-    tally.skipped.sort(byPlace);
+    // Lanes finish in any order.
+    for (const list of [tally.functions, tally.skipped, tally.notices]) list.sort(byPlace);
   }
 }

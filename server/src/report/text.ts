@@ -35,9 +35,10 @@ export function failureLines(style: TextStyle, { message, problems, command, out
   ];
 }
 
-function noteLines(style: TextStyle, { notices, denied, skipped }: Report): string[] {
+function noteLines(style: TextStyle, { notices, denied, skipped, error }: Report): string[] {
   const denials = denied.map((denial) => headline(style, undefined, 'note', denialSentence(denial)));
-  const skips = skipped.map((skip) => headline(style, skip.location, 'note', skipSentence(skip)));
+  // If nothing else was left, the error lists them.
+  const skips = error ? [] : skipped.map((skip) => headline(style, skip.location, 'note', skipSentence(skip)));
   return [
     ...notices.flatMap(({ location, message, suggestion }) => [
       headline(style, location, 'note', message),

@@ -40,9 +40,12 @@ export function declaredName(node: Node): Node | undefined {
 
 function readDefinition(region: Region, node: Node): Definition | undefined {
   const declarator = declaratorChain(node).findLast(({ type }) => type === 'function_declarator');
-  const name = declarator && declaredName(declarator);
+  // Of `static INLINE u32 f(…)`, the grammar takes the type for the name and the name for an error.
+  const misread = declarator?.childForFieldName('parameters')?.previousSibling;
+  const name =
+    misread?.type === 'ERROR' ? misread.descendantsOfType('identifier').at(-1) : declarator && declaredName(declarator);
   const body = node.childForFieldName('body');
-  if (!name || !body) return undefined;
+  if (!declarator || !name || !body) return undefined;
   const parameters = (declarator.childForFieldName('parameters')?.namedChildren ?? []).filter(declaredName);
   const { source } = region;
   const { line: fromLine, endLine: toLine = fromLine } = source.locate(region.spanOf(node));

@@ -36,7 +36,7 @@ void bits_of(int value, short out[2]) { int m = value < 0 ? -value : value; for 
     serve: expect.stringContaining('until stop is set'),
     idle: expect.stringContaining('waits'),
   });
-  expect(report.notices.toSorted((a, b) => a.location.line - b.location.line).map(({ message }) => message)).toEqual([
+  expect(report.notices.map(({ message }) => message)).toEqual([
     expect.stringMatching(/inputs of backwards could not be judged: nothing says how much room there must be before/),
     expect.stringMatching(/inputs of count could not be judged: it needs slots/),
     expect.stringMatching(/inputs of partly could not be judged: it calls missing/),
@@ -66,4 +66,53 @@ int careless(const uint8_t *buf, size_t len) { return last(buf, len); }`);
     expect.objectContaining({ suggestion: { comment: '// ordeal: require len >= 2', file: 'lib.c', line: 2 } }),
   );
   expect(labelsOf(await run({ functions: ['pair'] }))).toEqual(['underrun pair']);
+});
+
+test('loops that are macros, unset hooks and options that ask for a terminator give no finding', async () => {
+  const { run } = library(`#define UP_TO(i, n) for (size_t i = 0; i < (n); i++)
+void pack(uint16_t *out, const uint8_t *in, size_t size) { UP_TO(i, size) { out[i] = in[2 * i] | in[2 * i + 1] << 8; } }
+void widen(uint32_t *out, const uint8_t *in, size_t size) { UP_TO(i, size) out[i] = in[i]; }
+int (*digest)(const void *, size_t);
+int verify(const void *data, size_t len) { return len < 4 ? -1 : digest(data, len - 4); }
+enum mode { COUNTED, NULL_TERMINATED };
+static int at(const uint8_t *byte) { return *byte; }
+size_t span(const uint8_t *str, size_t len, enum mode mode) { size_t i = 0; while (mode ? at(str + i) : i < len) i++; return i; }`);
+  const report = await run();
+  expect(report.findings).toEqual([]);
+  expect(reasonsOf(report).pack).toContain('in must hold more elements than size says');
+  expect(report.functions.map((called) => called.function)).toEqual(['widen', 'verify', 'at', 'span']);
+  expect(report.notices.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/inputs of verify could not be judged: it needs digest/),
+  ]);
+});
+
+test('a slip inside a loop that is a macro is still found', async () => {
+  const { run } = library(`#define UP_TO(i, n) for (size_t i = 0; i < (n); i++)
+void deltas(uint32_t *out, const uint8_t *in, size_t size) { UP_TO(i, size) { out[i] = in[i + 1] - in[i]; } }`);
+  expect(labelsOf(await run())).toEqual(['overrun deltas']);
+});
+
+test('a static helper may rely on its caller for numbers that suit its buffer, but not for a slip', async () => {
+  const { run } =
+    library(`static void digits(char *out, size_t len, unsigned value) { do out[--len] = '0' + value % 10; while (value /= 10); }
+void print(char out[10], unsigned value) { digits(out, 10, value); }
+static int find(const uint8_t *buf, size_t len, int key) { size_t i = 0; while (i < len && buf[i] != '=') i++; return i < len && buf[i + 1] == key; }
+int unreachable(void (*done)(int)) { return done ? find((const uint8_t *)"", 0, 0) : 0; }`);
+  const report = await run();
+  expect(labelsOf(report)).toEqual(['overrun find']);
+  expect(report.notices.map(({ message }) => message)).toContainEqual(
+    expect.stringContaining('digits assumes that its numbers suit its buffers'),
+  );
+});
+
+test('a macro before the return type does not hide a function', async () => {
+  const { run } = library(`#define API __attribute__((used))
+static API uint32_t last(const uint8_t *buf, size_t len) { return buf[len]; }`);
+  expect(labelsOf(await run())).toEqual(['overrun last']);
+});
+
+test('where every function is skipped, the text gives each reason once', async () => {
+  const { ordeal } = library('void each(void (*visit)(int)) { visit(1); }');
+  const { stdout, stderr } = await ordeal(['run', 'lib.c']);
+  expect(`${stdout}${stderr}`.match(/each was skipped/g)).toHaveLength(1);
 });

@@ -72,8 +72,21 @@ function terminatorOf(parameter: Parameter, { length, link }: Pair, others: Para
   return isStringLength ? 'after' : mayBeString ? 'within' : 'none';
 }
 
+/** Whether an option can tell the function to look for a terminator, whatever the length says. */
+function mayIgnoreLength({ parameters }: Subject): boolean {
+  return parameters.some(
+    ({ type }) => type.kind === 'enum' && type.values.some(({ name }) => names.namesTermination(name)),
+  );
+}
+
 /** `others` are the further pointers that the same length measures. */
-export function measuredShape(parameter: Parameter, pair: Pair, dimension: number, others: Parameter[]): Shape {
+export function measuredShape(
+  parameter: Parameter,
+  subject: Subject,
+  pair: Pair,
+  dimension: number,
+  others: Parameter[],
+): Shape {
   const { name, usage } = parameter;
   if (targetOf(parameter)?.kind === 'void') {
     const countsBytes = names.namesLength(pair.length.name) || !usage.pointer.has('widened');
@@ -85,7 +98,8 @@ export function measuredShape(parameter: Parameter, pair: Pair, dimension: numbe
   const limitsString =
     names.namesCapacity(pair.length.name) && sources.every((other) => other.usage.pointer.has('string'));
   const isOutputOfUnknownSize = mayBeWritten(parameter) && sources.length > 0 && pair.link !== 'named' && !limitsString;
-  const terminator = terminatorOf(parameter, pair, others);
+  const terminator =
+    targetOf(parameter)?.isConst && mayIgnoreLength(subject) ? 'after' : terminatorOf(parameter, pair, others);
   if (!isOutputOfUnknownSize) return { ...EXACT, dimensions: [dimension], terminator };
   return { ...EXACT, dimensions: [dimension], terminator: terminator === 'none' ? 'none' : 'after', capacity: 'roomy' };
 }
@@ -112,6 +126,9 @@ function declaredShape({ name, declaredCount = '', usage }: Parameter, isText: b
   return { ...EXACT, fixed: 16, terminator, capacity: 'roomy' };
 }
 
+const hasOtherPointers = (parameter: Parameter, { parameters }: Subject): boolean =>
+  parameters.some((other) => other !== parameter && other.type.kind === 'pointer');
+
 function stringShape(parameter: Parameter, subject: Subject, dimensions: Dimension[]): Shape {
   const { name, usage } = parameter;
   // Code that only looks at `s[0]` and `s[1]`, and never for the end, expects that many characters.
@@ -119,8 +136,7 @@ function stringShape(parameter: Parameter, subject: Subject, dimensions: Dimensi
   const dimension = addDimension(dimensions, `${isWideChar(targetOf(parameter)) ? 'wcslen' : 'strlen'}(${name})`, {
     min: Math.min(min, LARGEST_SIZE),
   });
-  const hasOtherInputs = subject.parameters.some((other) => other !== parameter && other.type.kind === 'pointer');
-  const mutable = hasOtherInputs || names.namesOutput(name) ? 'roomy' : 'unstated';
+  const mutable = hasOtherPointers(parameter, subject) || names.namesOutput(name) ? 'roomy' : 'unstated';
   const capacity = targetOf(parameter)?.isConst ? 'exact' : mayBeWritten(parameter) ? mutable : 'unstated';
   return { ...EXACT, dimensions: [dimension], terminator: 'after', capacity };
 }
@@ -142,7 +158,8 @@ function readsAsString({ name, usage }: Parameter, target: CType): boolean {
 export function unmeasuredShape(parameter: Parameter, target: CType, subject: Subject, dimensions: Dimension[]): Shape {
   const { name, usage } = parameter;
   const { pointer } = usage;
-  if (pointer.has('ordered')) throw new CannotCall(`${name} must point into the same memory as another parameter`);
+  if (pointer.has('ordered') && hasOtherPointers(parameter, subject))
+    throw new CannotCall(`${name} must point into the same memory as another parameter`);
   if (target.kind === 'void') throw new CannotCall(`nothing says what ${name} points to, or how much`);
   if (
     (target.kind === 'struct' || target.kind === 'union') &&

@@ -35,6 +35,8 @@ export const namesFormat = lastWord(/^(fmt|format)$/);
 export const namesOutsideThing = lastWord(
   /(path|pathname|filename|fname|dirname)$|^(file|dir|cmd|command|host|hostname)$/,
 );
+/** Of an option. */
+export const namesTermination = (name: string): boolean => /(null?|zero)_?term/i.test(name);
 /** Of a function: it is meant to free what it is given. */
 export const namesRelease = anyWord(/(free|realloc)$|^(release|destroy|dispose|del|delete)$/);
 

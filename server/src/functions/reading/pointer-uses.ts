@@ -132,6 +132,10 @@ export function pointerStep(trace: Trace, node: Node, parent: Node): void {
     case 'initializer_list':
     case 'initializer_pair':
       return void usage.pointer.add('stored');
+    // What the grammar makes of `FOR(i, n) out[i] = …`.
+    case 'ERROR':
+    case 'array_declarator':
+      return void usage.pointer.add('walked').add('written');
     case 'argument_list':
       return noteArgument(trace, node, parent);
   }

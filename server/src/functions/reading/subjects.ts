@@ -1,3 +1,4 @@
+import type { Node } from 'web-tree-sitter';
 import type { CType } from '../../binary/dwarf/types';
 import type { Location } from '../../model';
 import type { StatedContract } from '../../source/annotations';
@@ -34,6 +35,8 @@ export interface Subject {
   dependsOn?: string;
   /** A global that it uses and that holds pointers, which are NULL until then. */
   pointsThrough?: string;
+  /** By line: the function pointers in globals that it calls. */
+  hooks: Map<number, string>;
 }
 
 export interface Skipped {
@@ -57,12 +60,21 @@ function readParameter({ name, type }: Signature['parameters'][number], body: Bo
   return { name, type, usage, declaredCount: count && (bodies.macros.get(count) ?? count) };
 }
 
+const isCalled = (node: Node): boolean => node.parent !== null && isField(node.parent, 'function', node);
+
 function globalsUsed(reachable: Body[], { variables }: Compiled): string[] {
   return reachable.flatMap(({ occurrences, function: { parameters } }) =>
     [...occurrences]
       .filter(([name]) => variables.has(name) && !parameters.includes(name))
-      .filter(([, nodes]) => nodes.some((node) => node.parent && !isField(node.parent, 'function', node)))
+      .filter(([, nodes]) => !nodes.every(isCalled))
       .map(([name]) => name),
+  );
+}
+
+function hooksCalled(reachable: Body[], { variables }: Compiled): Subject['hooks'] {
+  const uses = reachable.flatMap(({ occurrences }) => [...occurrences].filter(([name]) => variables.has(name)));
+  return new Map(
+    uses.flatMap(([name, nodes]) => nodes.filter(isCalled).map((node) => [node.startPosition.row + 1, name] as const)),
   );
 }
 
@@ -86,6 +98,7 @@ function readSubject(
       globals.length > 0 || reachable.some((each) => each.body.descendantsOfType('storage_class_specifier').length > 0),
     dependsOn: globals.find((name) => !compiled.variables.get(name)?.isArray),
     pointsThrough: globals.find((name) => compiled.variables.get(name)?.holdsPointers),
+    hooks: hooksCalled(reachable, compiled),
   };
 }
 
