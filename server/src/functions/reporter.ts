@@ -23,6 +23,8 @@ interface Contract {
   condition: string;
 }
 
+const isFreeOfArgument = ({ kind, region }: Fault): boolean => kind === 'invalid-free' && region === 'borrowed';
+
 function spread<T>(items: T[], count: number): T[] {
   const step = Math.ceil(items.length / count);
   return items.filter((_, index) => (items.length - 1 - index) % step === 0);
@@ -69,16 +71,28 @@ export class Reporter {
 
   /** A helper may rely on its callers. If the symptom only shows that it does, this says so in a notice. */
   async noteIfAssumed(symptom: Symptom, all: Result[]): Promise<boolean> {
-    const { calledBy, subject } = this.place.callee;
+    const { subject } = this.place.callee;
+    const calledBy = this.place.callee.calledBy ?? (isFreeOfArgument(symptom.fault) && this.torturedCaller());
     if (!calledBy) return false;
     const contract = this.contractFor(symptom, all);
     if (!contract && !(await this.dependsOnNumber(symptom))) return false;
-    const { name, location, fromLine } = subject.function;
+    const { name, location, fromLine, isStatic } = subject.function;
     const suggestion = contract && { comment: `// ordeal: ${contract.comment}`, file: location.file, line: fromLine };
     const assumption = contract ? `"${contract.comment}"` : 'that its numbers suit its buffers';
-    const message = `${name} assumes ${assumption}. It is static, so that is left to callers such as ${calledBy}.`;
+    const lead = isStatic ? 'It is static, so that' : 'That';
+    const message = `${name} assumes ${assumption}. ${lead} is left to callers such as ${calledBy}.`;
     this.place.context.tally.notice({ code: 'blind-spot', message, location, suggestion });
     return true;
+  }
+
+  /** If such a caller passes what may not be freed, its own torture shows that. */
+  private torturedCaller(): string | undefined {
+    const { callee, everyCallee } = this.place;
+    const { function: own, mentions } = callee.subject;
+    const callers = everyCallee.filter(
+      (other) => other !== callee && !own.isStatic && other.subject.mentions.has(own.name),
+    );
+    return callers.map(({ subject }) => subject.function.name).find((name) => !mentions.has(name));
   }
 
   /** Whether a buffer is left only for some values of a number that was chosen with no regard to its size. */
@@ -132,8 +146,7 @@ export class Reporter {
 
   private contractFor({ fault, results }: Symptom, all: Result[]): Contract | undefined {
     const { name } = this.named(fault);
-    if (fault.kind === 'invalid-free' && fault.region === 'borrowed')
-      return { comment: `takes ${name}`, condition: 'it is meant to free that' };
+    if (isFreeOfArgument(fault)) return { comment: `takes ${name}`, condition: 'it is meant to free that' };
     // The size of a block is the function's own choice.
     if (!ON_INPUT.includes(fault.kind) || fault.blockStack || results[0]?.trial.point) return undefined;
     const inputsOf = (some: Result[]): Trial['input'][] => some.map(({ trial }) => trial.input);

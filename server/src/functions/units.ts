@@ -31,7 +31,7 @@ class Driver {
   }
 
   /** Returns how much of the budget it used. */
-  async torture(callee: Callee, lane: number, budgetMs: number): Promise<number> {
+  async torture(callee: Callee, everyCallee: Callee[], lane: number, budgetMs: number): Promise<number> {
     const { context, holders, prepared } = this;
     const { tally, settings, places } = context;
     const { program, callees } = prepared;
@@ -39,7 +39,10 @@ class Driver {
     const subject = { ...context.subject(program, program.scenarios[0]!), allow: { paths: [], network: false } };
     const session = (this.session ??= context.openSession(subject));
     const [caller, symptoms] = [new Caller(session.lane(lane), settings), new Symptoms(places, holders)];
-    const torture = new FunctionTorture({ context, session, caller, holders, symptoms, callee, callees }, budgetMs);
+    const torture = new FunctionTorture(
+      { context, session, caller, holders, symptoms, callee, callees, everyCallee },
+      budgetMs,
+    );
     const { name, location } = callee.subject.function;
     try {
       tally.functions.push({ function: name, location, inputs: await torture.run() });
@@ -82,12 +85,18 @@ async function tortureAll(context: Context, drivers: Driver[]): Promise<void> {
   const queue = drivers
     .flatMap((driver) => driver.prepared.wanted.map((callee) => ({ driver, callee })))
     .sort((a, b) => Number(isEdited(b.callee)) - Number(isEdited(a.callee)));
+  const everyCallee = queue.map(({ callee }) => callee);
   const lanes = Math.min(request.jobs ?? (request.unconfined ? 1 : os.availableParallelism()), queue.length);
   let { budgetMs } = context.settings;
   const work = async (_: unknown, lane: number): Promise<void> => {
     for (let next; (next = queue.shift());) {
       observer.onProgress?.({ phase: tally.points.total > 0 ? 'failing' : 'running', ...tally.points });
-      const spentMs = await next.driver.torture(next.callee, lane, budgetMs / (Math.floor(queue.length / lanes) + 1));
+      const spentMs = await next.driver.torture(
+        next.callee,
+        everyCallee,
+        lane,
+        budgetMs / (Math.floor(queue.length / lanes) + 1),
+      );
       budgetMs -= spentMs / lanes;
     }
   };

@@ -15,6 +15,8 @@ export interface Workplace {
   callee: Callee;
   /** Every function of the file that can be called. */
   callees: Callee[];
+  /** Every function of any file that this torture calls. */
+  everyCallee: Callee[];
 }
 
 /** A call that has taken this long is looked into. One that is only slow then gets the whole timeout. */

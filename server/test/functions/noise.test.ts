@@ -116,3 +116,21 @@ test('where every function is skipped, the text gives each reason once', async (
   const { stdout, stderr } = await ordeal(['run', 'lib.c']);
   expect(`${stdout}${stderr}`.match(/each was skipped/g)).toHaveLength(1);
 });
+
+test("a helper may free what its callers give it, unless that is their own caller's", async () => {
+  const { workspace, run } = library(
+    `char *extend(char *text) { char *longer = calloc(strlen(text) + 2, 1); if (longer) strcpy(longer, text); free(text); return longer; }
+void drop(char *text) { if (*text) free(text); }`,
+    {
+      'user.c': `#include "all.h"
+char *extend(char *text); void drop(char *text);
+char *make(void) { char *text = strdup("a"); return text ? extend(text) : NULL; }
+size_t measure(char *text) { size_t length = strlen(text); drop(text); return length; }`,
+    },
+  );
+  const report = await run({ paths: [workspace] });
+  expect(labelsOf(report)).toEqual(['invalid-free measure']);
+  expect(report.notices.map(({ message }) => message)).toContain(
+    'extend assumes "takes text". That is left to callers such as make.',
+  );
+});

@@ -29,6 +29,8 @@ export interface Subject {
   literals: Literals;
   /** The functions of the file that it may call, directly or not, and itself. */
   reaches: string[];
+  /** Every name in those functions. */
+  mentions: Set<string>;
   /** Whether it, or a function of the file that it calls, uses a global or static variable. */
   hasState: boolean;
   /** A global that it uses and that another function may have to set first. */
@@ -94,6 +96,7 @@ function readSubject(
     contracts,
     literals: literalsOf(reachable, conditionsOf(contracts), bodies),
     reaches: reachable.map((each) => each.function.name),
+    mentions: new Set(reachable.flatMap(({ occurrences }) => [...occurrences.keys()])),
     hasState:
       globals.length > 0 || reachable.some((each) => each.body.descendantsOfType('storage_class_specifier').length > 0),
     dependsOn: globals.find((name) => !compiled.variables.get(name)?.isArray),
