@@ -90,6 +90,18 @@ function locate(
   return { file: source, line, ...(column ? { column } : {}) };
 }
 
+/** Some errors come from a flag that the user gives by hand, and not from the code. */
+function cureFor(message: string): string {
+  const name = /^\W(?<gcc>\w+)\W undeclared|undeclared identifier '(?<clang>\w+)'/
+    .exec(message)
+    ?.slice(1)
+    .find(Boolean);
+  if (name && /^[A-Z][A-Z\d_]+$/.test(name))
+    return `Mend that, or if it comes from the command line, put "cflags": ["-D${name}=…"] in ordeal.json.`;
+  if (undefinedSymbols(message).length > 0) return 'Define it, or name its library under "ldflags" in ordeal.json.';
+  return 'Mend that and run again.';
+}
+
 /** A failed build step, told in the workspace's terms. */
 export class BuildError extends UserError {
   /** A compiler, the linker or the build system found a fault; it is not only that some command failed. */
@@ -135,7 +147,7 @@ export class BuildError extends UserError {
     const cure =
       denial && (!place || complaints.length === 0)
         ? `Confinement denied it ${denial.call} on ${denial.subject}; "allow" in ordeal.json can permit that.`
-        : 'Mend that and run again.';
+        : cureFor(first?.message ?? '');
     const cause = first
       ? `: ${place}${first.message}`
       : ` in ${path.basename(result.command[0] ?? '')}, whose output follows`;

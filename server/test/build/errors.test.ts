@@ -23,6 +23,15 @@ describe('a failing build', () => {
     expect(problems).toEqual([{ message: "undefined reference to `value'", location: { file: 'main.c', line: 3 } }]);
   });
 
+  it.each([
+    ['BUFFER_SIZE', '"cflags": ["-DBUFFER_SIZE=…"]'],
+    ['oops', 'Mend that and run again.'],
+    ['value()', '"ldflags"'],
+  ])('says what may cure an unknown %s', async (unknown, cure) => {
+    const { failure } = project({ 'main.c': `int value(void);\nint main(void) { return ${unknown}; }\n` });
+    expect((await failure()).message).toContain(cure);
+  });
+
   it('does not merge two definitions of a function', async () => {
     const value = returning('value', '1');
     const { failure } = project({ Makefile: MAKEFILE, 'main.c': MAIN + value, 'value.c': value });
