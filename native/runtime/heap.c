@@ -222,7 +222,7 @@ bool heap_release(struct block *block, uint32_t stack) {
         block->free_stack = stack;
         if (block->stack) {
             heap.live_user_blocks--;
-            heap.frees++;
+            heap.frees += block->serial > heap.serial_at_fork; // the others are the parent's to count
         }
         shadow_fill(block->start, smaller(block->size + GRANULE - 1, SHADOWED_BYTES), SHADOW_HEAP);
         if (UNLIKELY(block->fenced))

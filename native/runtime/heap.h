@@ -42,7 +42,7 @@ struct page {
 
 struct heap {
     struct zone arena, pages, blocks;
-    uint32_t serial;
+    uint32_t serial, serial_at_fork;
     size_t live_user_blocks;
     uint64_t allocations, frees, bytes; // the user's
 };

@@ -75,6 +75,7 @@ static void in_forked_child(void) {
     lineage_begin(child_lineage);
     debug_enter_child();
     heap.allocations = heap.frees = heap.bytes = calls_made = 0;
+    heap.serial_at_fork = heap.serial;
     if (self) self->tid = thread_id();
 }
 

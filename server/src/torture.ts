@@ -134,7 +134,9 @@ export async function prepareReplay(
     const finding = (await context.collector.findings()).find((candidate) => candidate.id === id);
     const origin = context.collector.originOf(id, isWanted);
     if (!finding || !origin)
-      throw new UserError(`The finding ${id} did not come again: it may be fixed. Torture the program anew to see.`);
+      throw new UserError(
+        `The finding ${id} did not come again: it may be fixed, or depend on timing. Torture the program anew to see.`,
+      );
     const { stageReplay } = await import('./torture/replay');
     return await stageReplay(context, finding, origin, stopAtFailure);
   } catch (error) {

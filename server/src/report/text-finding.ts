@@ -38,7 +38,11 @@ function triggerLine(style: TextStyle, { call, stack, persistent }: Trigger): st
 }
 
 function otherTriggerLines(style: TextStyle, finding: Finding): string[] {
-  const lines = [...new Set(untoldTriggers(finding).map((trigger) => triggerLine(style, trigger)))];
+  const untold = untoldTriggers(finding);
+  const told = finding.triggers.filter((trigger) => !untold.includes(trigger)).map((each) => triggerLine(style, each));
+  const lines = [...new Set(untold.map((trigger) => triggerLine(style, trigger)))].filter(
+    (line) => !told.includes(line),
+  );
   if (style.detail === 'verbose' || lines.length <= BRIEF_TRIGGERS + 1) return lines;
   return [...lines.slice(0, BRIEF_TRIGGERS), `and after ${counted(lines.length - BRIEF_TRIGGERS, 'more failed call')}`];
 }

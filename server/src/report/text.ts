@@ -14,9 +14,11 @@ const SEVERITY_NOUNS: [Severity, string][] = [
   ['information', 'remark'],
 ];
 
+const andMore = (count: number, noun: string): string => `and ${counted(count, noun)}, which --verbose lists`;
+
 function brief(style: TextStyle, lines: string[], noun: string): string[] {
   if (style.detail === 'verbose' || lines.length <= BRIEF_ITEMS + 1) return lines;
-  return [...lines.slice(0, BRIEF_ITEMS), `and ${counted(lines.length - BRIEF_ITEMS, noun)}, which --verbose lists`];
+  return [...lines.slice(0, BRIEF_ITEMS), andMore(lines.length - BRIEF_ITEMS, noun)];
 }
 
 export function failureLines(style: TextStyle, { message, problems, command, output, choices }: Failure): string[] {
@@ -94,7 +96,13 @@ function closingLines(style: TextStyle, report: Report): string[] {
 
 export function renderText(report: Report, style: TextStyle): string {
   const severalRuns = report.plainRuns.length > 1 || report.functions.length > 0;
-  const paragraphs = report.findings.map((finding) => findingLines(style, finding, severalRuns));
+  const remarks = report.findings.filter(({ severity }) => severity === 'information');
+  const isBrief = style.detail !== 'verbose' && remarks.length > BRIEF_ITEMS + 1;
+  const hidden = new Set(isBrief ? remarks.slice(BRIEF_ITEMS) : []);
+  const paragraphs = report.findings
+    .filter((finding) => !hidden.has(finding))
+    .map((finding) => findingLines(style, finding, severalRuns));
+  if (isBrief) paragraphs.push([andMore(hidden.size, 'more remark')]);
   if (style.detail === 'verbose') paragraphs.push(outputLines(style, report));
   if (style.detail !== 'quiet') paragraphs.push(noteLines(style, report));
   if (report.error) paragraphs.push(failureLines(style, report.error));

@@ -143,3 +143,14 @@ test('a program that closes every descriptor by raw system calls is still tortur
     }`).run();
   expect(labels(report)).toEqual(['null-deref 5']);
 });
+
+test("a child's free of an inherited block is not counted again", async () => {
+  const { plainRuns } = await program(`
+    int main(void) {
+      char *inherited = malloc(8);
+      if (fork() == 0) free(malloc(1));
+      else wait(NULL);
+      free(inherited);
+    }`).run();
+  expect(plainRuns).toMatchObject([{ allocations: 2, frees: 2 }]);
+});

@@ -145,3 +145,19 @@ describe("users' text stays text", () => {
     expect(text).not.toMatch(/^ordeal: clean/m);
   });
 });
+
+test('many remarks do not bury a warning', () => {
+  const remarks = Array.from({ length: 30 }, () => finding({ kind: 'unfreed', severity: 'information' }));
+  const many = report([...remarks, finding()]);
+  const text = renderText(many, style());
+  expect([text.match(/\[unfreed\]/g).length, text.match(/\[leak\]/g).length]).toEqual([10, 1]);
+  expect(text).toContain('and 20 more remarks, which --verbose lists');
+  expect(renderText(many, style({ detail: 'verbose' })).match(/\[unfreed\]/g)).toHaveLength(30);
+});
+
+test('a trigger that would read like the one above is left to --verbose', () => {
+  const [told] = finding().triggers;
+  const twice = report([finding({ triggers: [told, { ...told, stack: [...told.stack, frame(20)] }] })]);
+  expect(renderText(twice, style())).not.toContain('also when');
+  expect(renderText(twice, style({ detail: 'verbose' }))).toContain('also when');
+});
