@@ -54,12 +54,13 @@ void access_check_guards(const struct block *block, struct frame *caller) {
 
 static bool judge_heap(uintptr_t start, size_t size, enum access access, struct frame *caller,
                        struct fault_event *fault) {
-    const struct block *block = heap_find_live(start);
+    struct block *block = heap_find_live(start);
     size_t inside = block ? smaller(size, block_end(block) - start) : 0;
     if (inside) {
         if (access == ACCESS_READ) unwritten_read(&TRACKED(block), start, inside, caller);
         if (access == ACCESS_WRITE) unwritten_write(block, start, inside);
-        if (access == ACCESS_WRITE && inside > GRANULE) heap_watch_end(block);
+        if (UNLIKELY(block->fenced) && start + inside > round_down(block_end(block), GRANULE) - GRANULE)
+            heap_count_end_access(block);
     }
     if (LIKELY(inside == size)) return false;
     access_describe_heap(start + inside, fault);

@@ -33,20 +33,12 @@ ALWAYS_INLINE bool is_written_already(uintptr_t address, size_t size) {
     return !has_fill;
 }
 
-// A structure's last member would come here at each use, and such a block is not read at odd offsets.
-ALWAYS_INLINE bool is_last_member(uintptr_t address, size_t size) {
-    if (size != GRANULE || address % GRANULE || *shadow_of(address) != SHADOW_LAST_WHOLE) return false;
-    *shadow_of(address) = 0;
-    return true;
-}
-
 #define CHECKS(suffix, parameters, size)                                                                               \
     WRAP(void, __asan_report_load##suffix##_noabort, parameters) {                                                     \
-        if (!is_written_already(address, size) && !is_last_member(address, size))                                      \
-            access_judge(address, size, ACCESS_READ, CALLER);                                                          \
+        if (!is_written_already(address, size)) access_judge(address, size, ACCESS_READ, CALLER);                      \
     }                                                                                                                  \
     WRAP(void, __asan_report_store##suffix##_noabort, parameters) {                                                    \
-        if (!is_first_write(address, size) && !is_written_already(address, size) && !is_last_member(address, size))    \
+        if (!is_first_write(address, size) && !is_written_already(address, size))                                      \
             access_judge(address, size, ACCESS_WRITE, CALLER);                                                         \
     }
 CHECKS(1, (uintptr_t address), 1)

@@ -54,7 +54,11 @@ static bool check_printed(const char **cursor, va_list *arguments, struct frame 
             add_to_sums(check_bounded_string(argument, precision, caller), *cursor, caller);
         size_t bits = conversion == 'c' ? 8 : 8 * smaller(larger(size, 1), sizeof argument);
         if (is_one_of(conversion, "diouxXbc")) add_to_sums((uintptr_t)argument << (64 - bits), *cursor, caller);
-        if (conversion == 'n') check_range(argument, smaller(size, sizeof(long)), ACCESS_WRITE, caller);
+        if (conversion == 'n') {
+            check_range(argument, smaller(size, sizeof(long)), ACCESS_WRITE, caller);
+            *(volatile char *)argument =
+                *(volatile char *)argument; // a bad one must not pass for an open_write's fault
+        }
     } else
         return conversion == '%' || conversion == 'm';
     return true;

@@ -5,7 +5,7 @@
 // Beyond this, a block's shadow stays 0 whatever its state, so that huge blocks cost only what the program touches.
 #define SHADOWED_BYTES ((size_t)64 << 20)
 #define LARGEST_BLOCK ((size_t)16 << 30)
-enum { QUARANTINE_WEIGHT_LIMIT = 256 << 10 };
+enum { QUARANTINE_WEIGHT_LIMIT = 256 << 10, WATCHED_ACCESSES = 64 };
 
 typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
 #define EVERY_BYTE(value) (0x0101010101010101 * (uint64_t)(value))
@@ -104,10 +104,27 @@ static void write_shadow(const struct block *block, uintptr_t from, uintptr_t sl
     if (end != whole_end && !(unwritten && block->size <= FILLED_BYTES)) *shadow_of(end) = end % GRANULE;
 }
 
+static uint8_t *watched_shadow(const struct block *block) {
+    bool is_watched = block->fenced && job.fence == FENCE_ALIGNED && !channel->prebuilt && block->size >= GRANULE;
+    return is_watched ? shadow_of(block_end(block) - GRANULE) : NULL;
+}
+
 inline void heap_watch_end(const struct block *block) {
-    if (LIKELY(!block->fenced) || job.fence != FENCE_ALIGNED || channel->prebuilt || block->size < GRANULE) return;
-    uint8_t *shadow = shadow_of(block_end(block) - GRANULE);
-    if (*shadow < GRANULE || *shadow == SHADOW_UNWRITTEN) *shadow = SHADOW_LAST_WHOLE;
+    uint8_t *shadow = watched_shadow(block);
+    if (shadow && block->next < WATCHED_ACCESSES && (*shadow < GRANULE || *shadow == SHADOW_UNWRITTEN))
+        *shadow = SHADOW_LAST_WHOLE;
+}
+
+void heap_unwatch_end(const struct block *block) {
+    uint8_t *shadow = watched_shadow(block);
+    if (shadow && *shadow == SHADOW_LAST_WHOLE) *shadow = 0;
+}
+
+void heap_count_end_access(struct block *block) {
+    if (block->next < WATCHED_ACCESSES && ++block->next < WATCHED_ACCESSES)
+        heap_watch_end(block); // a long write has cleared the mark
+    else
+        heap_unwatch_end(block);
 }
 
 // Guards grow with the block, so that the element just outside an array still lies nearest to it.

@@ -30,7 +30,7 @@ struct block {
         uint32_t free_stack; // once freed
     };
     uint32_t serial;
-    uint32_t next; // in the quarantine, a free list or the leak search's work list
+    uint32_t next; // in the quarantine, a free list or the leak search's work list; else see heap_count_end_access
 };
 
 // Each page belongs to a span of equal slots.
@@ -103,6 +103,9 @@ bool heap_release(struct block *block, uint32_t stack);
 // The compiler looks only at an access's first granule, so an unaligned one can run past a block's end unseen. The run
 // against guard pages marks the last whole granule, at the price of not seeing that granule's unwritten bytes.
 void heap_watch_end(const struct block *block);
+void heap_unwatch_end(const struct block *block);
+// Each wide access to that granule is slow, so the watch ends after a few.
+void heap_count_end_access(struct block *block);
 bool heap_grow_in_place(struct block *block, size_t size);
 // Makes a block that libc allocated the user's.
 void heap_adopt(struct block *block, uint32_t stack);

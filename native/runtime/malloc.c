@@ -117,6 +117,7 @@ static void *reallocate(void *memory, size_t size, enum call call, struct frame 
     }
     block->regrowths = smaller(old->regrowths + 1, MOVING_REGROWTHS);
     copy_bytes((void *)block->start, memory, smaller(size, old->size));
+    if (UNLIKELY(old->fenced)) heap_unwatch_end(old);
     if (point.stack && heap_settings.track_unwritten) unwritten_inherit(block, old);
     heap_watch_end(block);
     heap_release(old, point.stack ? point.stack : freeing_for);

@@ -93,6 +93,7 @@ static void describe(int number, const siginfo_t *info, const ucontext_t *contex
     *fault = (struct fault_event){.kind = FAULT_SIGNAL, .count = (uint64_t)number, .offset = (int64_t)address};
     if (has_address) {
         fault->flags = is_write_fault(context) ? FAULT_WRITE : 0;
+        if (address == (uintptr_t)CONTEXT_PC(context)) fault->flags = FAULT_CALL;
         if (is_offset_from_null(address, info))
             fault->kind = FAULT_NULL_DEREF;
         else if (is_stack_overflow(address, context))

@@ -114,6 +114,7 @@ enum fault_flag {
     FAULT_WRITE = 1,
     FAULT_FATAL = 2,
     FAULT_DAMAGE = 4, // guard bytes were found changed, so the stack is not the culprit's
+    FAULT_CALL = 8,   // the bad address was jumped to
 };
 
 enum region { REGION_UNKNOWN, REGION_HEAP, REGION_STACK, REGION_GLOBAL, REGION_POOL, REGION_BORROWED };

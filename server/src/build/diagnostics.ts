@@ -97,7 +97,7 @@ function cureFor(message: string): string {
     ?.slice(1)
     .find(Boolean);
   if (name && /^[A-Z][A-Z\d_]+$/.test(name))
-    return `Mend that, or if it comes from the command line, put "cflags": ["-D${name}=…"] in ordeal.json.`;
+    return `Include the header that defines it, or if it comes from the command line, put "cflags": ["-D${name}=…"] in ordeal.json.`;
   if (undefinedSymbols(message).length > 0) return 'Define it, or name its library under "ldflags" in ordeal.json.';
   return 'Mend that and run again.';
 }

@@ -6,7 +6,7 @@ import { Examiner, isBadAccess, patienceOf } from './examiner';
 import { FailureRuns } from './failure-runs';
 import { Planner } from './plan';
 import type { Session } from './session';
-import type { Job, JobResult, Limits, Point, Run, Site } from './types';
+import type { Fault, Job, JobResult, Limits, Point, Run, Site } from './types';
 import { instructionOf } from './uninit';
 
 const PLAIN_LIMIT_MS = 30_000;
@@ -64,6 +64,8 @@ export class Campaign {
     const loss = plain.lost ?? unexplainedDeath(run);
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
+    if (!run.stop && guarded.run.stop?.reason === 'timeout')
+      listener.onLoss('against guard pages, it did not end in time');
     const limits = this.limitsAfter(neverEnds ? 0 : (run.end?.ms ?? 0));
     const examiner = new Examiner(session, patienceOf(limits), (settled) => listener.onRun(settled));
     examiner.consider(run);
@@ -140,11 +142,14 @@ export class Campaign {
 
 /** Of the run against guard pages, only what the plain run could not see. */
 function onlyUnseen(run: Run, plain: Run): Run {
-  const first = run.faults.find(isBadAccess);
-  const isPageFault = first?.isFatal && !first.isDamage && first.count === 0;
-  const straddlesEnd = first?.kind === 'overrun' && first.count > 1 && first.offset === first.size;
-  const wasSeen = plain.faults.some(
-    (fault) => first && isBadAccess(fault) && instructionOf(fault) === instructionOf(first),
-  );
-  return { ...run, faults: first && (isPageFault || straddlesEnd) && !wasSeen ? [first] : [], stop: undefined };
+  const seen = new Set(plain.faults.filter(isBadAccess).map(instructionOf));
+  const isUnseen = (fault: Fault): boolean => {
+    const isPageFault = fault.isFatal && !fault.isDamage && fault.count === 0;
+    const straddlesEnd = fault.kind === 'overrun' && fault.count > 1 && fault.offset === fault.size;
+    return (isPageFault || straddlesEnd) && !seen.has(instructionOf(fault));
+  };
+  const accesses = run.faults.filter(isBadAccess);
+  // What follows a fault of the plain run may be its echo.
+  const end = accesses.findIndex((fault) => !isUnseen(fault));
+  return { ...run, faults: end < 0 ? accesses : accesses.slice(0, end), stop: undefined };
 }

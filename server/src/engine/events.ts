@@ -134,6 +134,7 @@ export class EventDecoder {
       isWrite: !!(flags & 1),
       isFatal: !!(flags & 2),
       isDamage: !!(flags & 4),
+      isCall: !!(flags & 8),
       name: fields.text(NAME_BYTES).split('\0', 1)[0]!,
     };
     return { type: 'fault', fault, planIndex };

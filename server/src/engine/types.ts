@@ -138,6 +138,8 @@ export interface Fault {
   isFatal: boolean;
   /** Guard bytes were found changed, so `stack` is not the culprit's. */
   isDamage: boolean;
+  /** The bad address was called. */
+  isCall: boolean;
   region: (typeof REGIONS)[number];
   stack?: Stack;
   blockStack?: Stack;

@@ -92,7 +92,7 @@ export function describe(fault: Fault): string {
     case 'const-write':
       return `${objectOf(fault).replace('t', 'T')} is written to, though it was passed as const`;
     case 'null-deref':
-      return 'A NULL pointer is dereferenced';
+      return fault.isCall ? 'A NULL function pointer is called' : 'A NULL pointer is dereferenced';
     case 'stack-overflow':
       return 'The stack overflows';
     case 'abort-call':

@@ -48,7 +48,9 @@ function excuseOf(callee: Callee, fault: Fault, places: Places): string | undefi
   if (kind === 'underrun' && role?.capacity === 'roomy' && role.dimensions.length === 0)
     return `nothing says how much room there must be before ${name}`;
   const { dependsOn, pointsThrough, hooks, function: own } = callee.subject;
-  const unset = (frame?.file === own.location.file && hooks.get(frame.line)) || pointsThrough;
+  const unset =
+    (fault.isCall && frame?.file === own.location.file && hooks.find(({ line }) => line === frame.line)?.name) ||
+    pointsThrough;
   if (kind === 'null-deref' && unset) return `it needs ${unset} to be set up first`;
   const isDivision = kind === 'signal' && count === os.constants.signals.SIGFPE;
   if (isDivision && dependsOn) return `it needs ${dependsOn} to be set up first`;

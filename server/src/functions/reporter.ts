@@ -4,11 +4,12 @@ import type { Fault, Run } from '../engine/types';
 import { Judge } from '../findings/judge';
 import type { DraftStep, Sighting } from '../findings/sighting';
 import type { Result } from './caller';
-import type { Trial } from './encode';
+import type { Callee, Trial } from './encode';
 import { describeCall } from './inputs/describe';
 import { suggestPrecondition } from './inputs/precondition';
 import { shrink } from './inputs/shrink';
 import { findLateUse } from './late-use';
+import type { Call } from './reading/bodies';
 import { faultsOf, passes, type Symptom } from './symptoms';
 import { suspectMs, type Workplace } from './workplace';
 
@@ -72,7 +73,8 @@ export class Reporter {
   /** A helper may rely on its callers. If the symptom only shows that it does, this says so in a notice. */
   async noteIfAssumed(symptom: Symptom, all: Result[]): Promise<boolean> {
     const { subject } = this.place.callee;
-    const calledBy = this.place.callee.calledBy ?? (isFreeOfArgument(symptom.fault) && this.torturedCaller());
+    const calledBy =
+      this.place.callee.calledBy ?? (isFreeOfArgument(symptom.fault) && this.torturedCaller(symptom.fault.returns));
     if (!calledBy) return false;
     const contract = this.contractFor(symptom, all);
     if (!contract && !(await this.dependsOnNumber(symptom))) return false;
@@ -85,20 +87,24 @@ export class Reporter {
     return true;
   }
 
-  /** If such a caller passes what may not be freed, its own torture shows that. */
-  private torturedCaller(): string | undefined {
+  /** Another of the tortured functions that calls this one, unless some call plainly passes what may not be freed. */
+  private torturedCaller(position: number): string | undefined {
     const { callee, everyCallee } = this.place;
-    const { function: own, mentions } = callee.subject;
-    const callers = everyCallee.filter(
-      (other) => other !== callee && !own.isStatic && other.subject.mentions.has(own.name),
-    );
-    return callers.map(({ subject }) => subject.function.name).find((name) => !mentions.has(name));
+    const { function: own, calls } = callee.subject;
+    const callsOf = ({ subject }: Callee): Call[] => subject.calls.filter(({ name }) => name === own.name);
+    const callers = everyCallee.filter((other) => other !== callee && !own.isStatic && callsOf(other).length > 0);
+    if (callers.flatMap(callsOf).some(({ fixedStorage }) => fixedStorage.includes(position))) return undefined;
+    return callers
+      .map(({ subject }) => subject.function.name)
+      .find((name) => !calls.some((call) => call.name === name));
   }
 
-  /** Whether a buffer is left only for some values of a number that was chosen with no regard to its size. */
+  /** Whether a buffer is left only for some values of a number that is taken apart, as into digits. */
   private async dependsOnNumber({ key, fault, results }: Symptom): Promise<boolean> {
     const { caller, callee, symptoms } = this.place;
-    const isNumber = callee.roles.map(({ kind }) => kind === 'integer');
+    const isNumber = callee.roles.map(
+      ({ kind }, index) => kind === 'integer' && callee.subject.parameters[index]!.usage.value.has('divided'),
+    );
     if (!isNumber.includes(true) || !isBadAccess(fault) || fault.region !== 'borrowed' || results[0]?.trial.point)
       return false;
     const plainest = spread(results, FURTHER_WITNESSES).map(({ trial: { input } }) => ({

@@ -38,12 +38,17 @@ export function declaredName(node: Node): Node | undefined {
   return name?.type === 'identifier' ? name : undefined;
 }
 
+/** Of `static INLINE u32 f(…)`, the grammar takes the type for the name and the name for an error. */
+function functionName(declarator: Node): Node | undefined {
+  const before = declarator.childForFieldName('parameters')?.previousSibling;
+  const words = before?.type === 'ERROR' ? before.descendantsOfType('identifier') : [];
+  // A word in capitals there is a macro after the name.
+  return words.findLast(({ text }) => /[a-z]/.test(text)) ?? declaredName(declarator);
+}
+
 function readDefinition(region: Region, node: Node): Definition | undefined {
   const declarator = declaratorChain(node).findLast(({ type }) => type === 'function_declarator');
-  // Of `static INLINE u32 f(…)`, the grammar takes the type for the name and the name for an error.
-  const misread = declarator?.childForFieldName('parameters')?.previousSibling;
-  const name =
-    misread?.type === 'ERROR' ? misread.descendantsOfType('identifier').at(-1) : declarator && declaredName(declarator);
+  const name = declarator && functionName(declarator);
   const body = node.childForFieldName('body');
   if (!declarator || !name || !body) return undefined;
   const parameters = (declarator.childForFieldName('parameters')?.namedChildren ?? []).filter(declaredName);

@@ -87,3 +87,18 @@ test('the manual lists the same rows', () => {
         name,
       ).toBe(true);
 });
+
+test("a prebuilt program keeps its library's own glob and regcomp", async () => {
+  const { inside, json } = sandbox({
+    'own.c':
+      'int glob(int a, int b, int c, int d, int e) { return a + e; }\nchar *regcomp(char *text) { return text; }\n',
+    'main.c':
+      'int glob(int, int, int, int, int); char *regcomp(char *);\nint main(void) { return glob(1, 0, 0, 0, 2) + *regcomp("\\4"); }\n',
+  });
+  await inside(
+    'sh',
+    ['-c', "gcc -shared -fPIC own.c -o libown.so && gcc -g main.c -L. -lown '-Wl,-rpath,$ORIGIN' -o app"],
+    { reject: true },
+  );
+  expect(await json(['run', './app'])).toMatchObject({ findings: [], plainRuns: [{ exitCode: 7 }] });
+});

@@ -51,7 +51,7 @@ test('a fault comes out as it went in, however the log is taken in pieces', () =
       const decoder = new EventDecoder((path) => path);
       const events = [records.slice(0, cut), records.slice(cut)].flatMap((part) => decoder.decode(Buffer.concat(part)));
       const stack = { key: told.stackKey, addresses: told.offsets.map((offset) => ({ module: told.module, offset })) };
-      const fault = { ...told.fault, stack, returns: 2, isWrite: true, isFatal: true, isDamage: false };
+      const fault = { ...told.fault, stack, returns: 2, isWrite: true, isFatal: true, isDamage: false, isCall: false };
       expect(events).toMatchObject([{ type: 'fault', fault, planIndex: told.planIndex }]);
       expect(decoder.sawDamage).toBe(false);
     }),

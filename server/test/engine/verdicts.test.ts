@@ -154,3 +154,33 @@ test("a child's free of an inherited block is not counted again", async () => {
     }`).run();
   expect(plainRuns).toMatchObject([{ allocations: 2, frees: 2 }]);
 });
+
+test('a straddling read does not hide what a guard page shows later', async () => {
+  const report = await program(`
+    char *odd, *digits; int main(void) {
+      odd = calloc(24, 1), digits = malloc(16);
+      if (!odd || !digits) exit(1);
+      volatile int word = *(int *)(odd + 21);
+      return strverscmp(memset(digits, '1', 16), "11111111111111111111111");
+    }`).run();
+  expect(labels(report)).toEqual(['overrun 5', 'overrun 6']);
+});
+
+test("a bad pointer for %n is not blamed on sprintf's buffer", async () => {
+  const report = await program(`
+    static char text[64];
+    int main(void) { return sprintf(text, "ab%n", (int *)0x7e0000000000); }`).run();
+  expect(labels(report)).toEqual(['crash 3']);
+});
+
+test('a run against guard pages that does not end is never clean', async () => {
+  const report = await program(
+    `
+    int main(void) {
+      char *block = malloc(16);
+      while (block && (unsigned long)block % 4096 == 4080) usleep(1000);
+      free(block);
+    }`,
+  ).run();
+  expect(report.verdict).toBe('incomplete');
+}, 120_000);

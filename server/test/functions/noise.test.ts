@@ -134,3 +134,24 @@ size_t measure(char *text) { size_t length = strlen(text); drop(text); return le
     'extend assumes "takes text". That is left to callers such as make.',
   );
 });
+
+test('an excuse for a made-up input does not cover a bug that only looks like its case', async () => {
+  const { run } =
+    library(`static void fill(uint8_t *buf, size_t len, int raw) { memset(buf, 1, len); if (!raw) buf[len] = 0; }
+void each(void (*visit)(void)) { uint8_t buf[4]; fill(buf, 4, 0); visit(); }
+enum mode { RAW, NULL_TERMINATE_OUTPUT };
+unsigned sum(const uint8_t *buf, size_t len, enum mode mode) { unsigned s = mode; for (size_t i = 0; i <= len; i++) s += buf[i]; return s; }
+int parse(char *text) { if (*text == '#') free(text); return 0; }
+int check(void) { char text[] = "abc"; return parse(text); }
+size_t (*measure)(const char *) = strlen;
+size_t value(const char *text) { return measure(text) + *strchr(text, '='); }
+#define API
+int last API (const uint8_t *buf, size_t len) { return buf[len]; }`);
+  expect(labelsOf(await run())).toEqual([
+    'invalid-free parse',
+    'null-deref value',
+    'overrun fill',
+    'overrun last',
+    'overrun sum',
+  ]);
+});

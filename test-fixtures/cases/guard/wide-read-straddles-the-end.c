@@ -7,6 +7,8 @@ static uint32_t sum_of_windows(const unsigned char *bytes, size_t size) {
     uint32_t sum = 0;
     for (size_t at = 0; at + 3 <= size; at++)
         sum += *(const uint32_t *)(bytes + at); // EXPECT overrun
+    for (size_t at = 0; at + 7 <= size; at++)
+        sum += *(const uint64_t *)(bytes + at); // EXPECT overrun
     return sum;
 }
 

@@ -72,21 +72,8 @@ function terminatorOf(parameter: Parameter, { length, link }: Pair, others: Para
   return isStringLength ? 'after' : mayBeString ? 'within' : 'none';
 }
 
-/** Whether an option can tell the function to look for a terminator, whatever the length says. */
-function mayIgnoreLength({ parameters }: Subject): boolean {
-  return parameters.some(
-    ({ type }) => type.kind === 'enum' && type.values.some(({ name }) => names.namesTermination(name)),
-  );
-}
-
 /** `others` are the further pointers that the same length measures. */
-export function measuredShape(
-  parameter: Parameter,
-  subject: Subject,
-  pair: Pair,
-  dimension: number,
-  others: Parameter[],
-): Shape {
+export function measuredShape(parameter: Parameter, pair: Pair, dimension: number, others: Parameter[]): Shape {
   const { name, usage } = parameter;
   if (targetOf(parameter)?.kind === 'void') {
     const countsBytes = names.namesLength(pair.length.name) || !usage.pointer.has('widened');
@@ -98,8 +85,7 @@ export function measuredShape(
   const limitsString =
     names.namesCapacity(pair.length.name) && sources.every((other) => other.usage.pointer.has('string'));
   const isOutputOfUnknownSize = mayBeWritten(parameter) && sources.length > 0 && pair.link !== 'named' && !limitsString;
-  const terminator =
-    targetOf(parameter)?.isConst && mayIgnoreLength(subject) ? 'after' : terminatorOf(parameter, pair, others);
+  const terminator = terminatorOf(parameter, pair, others);
   if (!isOutputOfUnknownSize) return { ...EXACT, dimensions: [dimension], terminator };
   return { ...EXACT, dimensions: [dimension], terminator: terminator === 'none' ? 'none' : 'after', capacity: 'roomy' };
 }

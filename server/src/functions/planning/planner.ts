@@ -68,7 +68,7 @@ class Planner {
     if (!target) return;
     const dimension = this.dimensionOf(pointer, pair);
     const role = bufferRole(pointer, target, subject, () =>
-      measuredShape(pointer, subject, pair, dimension, this.sharersOf(pointer, pair)),
+      measuredShape(pointer, pair, dimension, this.sharersOf(pointer, pair)),
     );
     if (role.terminator === 'within' && pointer.usage.pointer.has('string')) dimensions[dimension]!.min = 1;
     // In `buf, offset, len` the length counts from the offset.

@@ -1,3 +1,4 @@
+import type { CType } from '../../binary/dwarf/types';
 import { conditionsOf, type Parameter, type Subject } from '../reading/subjects';
 import * as names from './names';
 import { addDimension, CannotCall, LARGEST_SIZE, type BufferRole, type Dimension, type Role } from './plan';
@@ -120,12 +121,19 @@ function integerRole(parameter: Parameter, type: IntegerType, context: Context):
   return numberRole(parameter, type, subject);
 }
 
+/** An option that may ask for a terminator does not go with a buffer that has none. */
+function optionRole(type: CType & { kind: 'enum' }, { buffers }: Context): Role {
+  const isUnterminated = buffers.some(({ isConst, terminator }) => isConst && terminator === 'none');
+  const values = type.values.filter(({ name }) => !(isUnterminated && names.namesTermination(name)));
+  return { kind: 'integer', values: values.length > 0 ? enumValues({ ...type, values }).map(BigInt) : [0n] };
+}
+
 /** For a parameter that is neither a pointer nor the length of one. */
 export function scalarRole(parameter: Parameter, context: Context): Role {
   const { name, type, usage } = parameter;
   if (type.kind === 'integer') return integerRole(parameter, type, context);
   if (type.kind === 'boolean') return { kind: 'integer', values: [0n, 1n] };
-  if (type.kind === 'enum' && type.values.length > 0) return { kind: 'integer', values: enumValues(type).map(BigInt) };
+  if (type.kind === 'enum' && type.values.length > 0) return optionRole(type, context);
   if (type.kind !== 'float') throw new CannotCall(`${name} is a value that only a caller can set up`);
   if (usage.value.has('index') || usage.value.has('allocates') || usage.value.has('delay')) {
     throw new CannotCall(`${name} is used as an index, a size or a time, and its range is not stated`);

@@ -5,12 +5,34 @@ import type { Region } from '../../source/regions';
 export interface Body extends Definition {
   /** Every occurrence of each name, in the order of the text. */
   occurrences: Map<string, Node[]>;
+  calls: Call[];
+}
+
+export interface Call {
+  name: string;
+  line: number;
+  /** The positions of the arguments that plainly are no heap blocks. */
+  fixedStorage: number[];
 }
 
 export const field = (node: Node | null | undefined, name: string): Node | undefined =>
   node?.childForFieldName(name) ?? undefined;
 export const operatorOf = (node: Node): string => field(node, 'operator')?.type ?? '';
 export const isField = (parent: Node, name: string, child: Node): boolean => field(parent, name)?.id === child.id;
+
+function isFixedStorage(argument: Node, { occurrences }: Body): boolean {
+  const isArray = occurrences.get(argument.text)?.[0]?.parent?.type === 'array_declarator';
+  return isArray || argument.type === 'string_literal' || operatorOf(argument) === '&';
+}
+
+function readCall(call: Node, body: Body): Call {
+  const passed = field(call, 'arguments')?.namedChildren.filter(({ type }) => type !== 'comment') ?? [];
+  return {
+    name: field(call, 'function')?.text ?? '',
+    line: call.startPosition.row + 1,
+    fixedStorage: passed.flatMap((argument, position) => (isFixedStorage(argument, body) ? position : [])),
+  };
+}
 
 /** The functions and macros of one parsed file. */
 export class Bodies {
@@ -34,12 +56,13 @@ export class Bodies {
   of(definition: Definition): Body {
     let body = this.bodies.get(definition);
     if (body) return body;
-    this.bodies.set(definition, (body = { ...definition, occurrences: new Map() }));
+    this.bodies.set(definition, (body = { ...definition, occurrences: new Map(), calls: [] }));
     for (const node of definition.body.descendantsOfType('identifier')) {
       const known = body.occurrences.get(node.text);
       if (known) known.push(node);
       else body.occurrences.set(node.text, [node]);
     }
+    for (const call of definition.body.descendantsOfType('call_expression')) body.calls.push(readCall(call, body));
     return body;
   }
 

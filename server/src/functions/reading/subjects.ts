@@ -5,7 +5,7 @@ import type { StatedContract } from '../../source/annotations';
 import type { SourceFunction } from '../../source/definitions';
 import { withRegion } from '../../source/regions';
 import type { SourceFile } from '../../source/sources';
-import { Bodies, field, isField, type Body } from './bodies';
+import { Bodies, field, isField, type Body, type Call } from './bodies';
 import { literalsOf, type Literals } from './literals';
 import { pointerStep } from './pointer-uses';
 import { readCompiled, type Compiled, type Signature } from './signatures';
@@ -29,16 +29,16 @@ export interface Subject {
   literals: Literals;
   /** The functions of the file that it may call, directly or not, and itself. */
   reaches: string[];
-  /** Every name in those functions. */
-  mentions: Set<string>;
+  /** The calls in those functions. */
+  calls: Call[];
   /** Whether it, or a function of the file that it calls, uses a global or static variable. */
   hasState: boolean;
   /** A global that it uses and that another function may have to set first. */
   dependsOn?: string;
   /** A global that it uses and that holds pointers, which are NULL until then. */
   pointsThrough?: string;
-  /** By line: the function pointers in globals that it calls. */
-  hooks: Map<number, string>;
+  /** Those of its calls that go through a function pointer in a global. */
+  hooks: Call[];
 }
 
 export interface Skipped {
@@ -73,13 +73,6 @@ function globalsUsed(reachable: Body[], { variables }: Compiled): string[] {
   );
 }
 
-function hooksCalled(reachable: Body[], { variables }: Compiled): Subject['hooks'] {
-  const uses = reachable.flatMap(({ occurrences }) => [...occurrences].filter(([name]) => variables.has(name)));
-  return new Map(
-    uses.flatMap(([name, nodes]) => nodes.filter(isCalled).map((node) => [node.startPosition.row + 1, name] as const)),
-  );
-}
-
 function readSubject(
   body: Body,
   signature: Signature,
@@ -88,6 +81,7 @@ function readSubject(
   const { bodies, compiled } = file;
   const contracts = file.contracts.filter((stated) => stated.function.location.line === body.function.location.line);
   const reachable = bodies.reachableFrom(body);
+  const calls = reachable.flatMap((each) => each.calls);
   const globals = globalsUsed(reachable, compiled);
   return {
     function: body.function,
@@ -96,12 +90,12 @@ function readSubject(
     contracts,
     literals: literalsOf(reachable, conditionsOf(contracts), bodies),
     reaches: reachable.map((each) => each.function.name),
-    mentions: new Set(reachable.flatMap(({ occurrences }) => [...occurrences.keys()])),
+    calls,
     hasState:
       globals.length > 0 || reachable.some((each) => each.body.descendantsOfType('storage_class_specifier').length > 0),
     dependsOn: globals.find((name) => !compiled.variables.get(name)?.isArray),
     pointsThrough: globals.find((name) => compiled.variables.get(name)?.holdsPointers),
-    hooks: hooksCalled(reachable, compiled),
+    hooks: calls.filter(({ name }) => compiled.variables.has(name)),
   };
 }
 
