@@ -1,6 +1,7 @@
 // Everything that is done to one function: calls with each input, and then with each call inside it failing.
 import { now } from '../clock';
 import { counted } from '../report/words';
+import { noteIfAssumed } from './assumptions';
 import type { Result } from './caller';
 import { isOurShortcoming, whyInvalid } from './excuses';
 import { FailingCalls } from './failing-calls';
@@ -47,7 +48,7 @@ export class FunctionTorture {
     this.noteUnjudged(calls.results, reasons);
     const unfair = new Set<Result>();
     for (const symptom of found)
-      if (await this.reporter.noteIfAssumed(symptom, results)) for (const result of symptom.results) unfair.add(result);
+      if (await noteIfAssumed(this.place, symptom, results)) for (const result of symptom.results) unfair.add(result);
     const fair = results.filter((result) => !unfair.has(result));
     for (const symptom of symptoms.among(fair)) await this.reporter.report(symptom, fair);
     await this.failCalls(results.filter(passes), found);
@@ -91,7 +92,7 @@ export class FunctionTorture {
     for (const results of byTrigger.values()) {
       for (const symptom of symptoms.among(results)) {
         if (known.some(({ key }) => key === symptom.key) && symptom.fault.kind !== 'unwritten-read') continue;
-        if (await this.reporter.noteIfAssumed(symptom, results)) continue;
+        if (await noteIfAssumed(this.place, symptom, results)) continue;
         const once = symptom.results.filter(({ trial }) => !trial.point?.persistent);
         await this.reporter.report(once.length > 0 ? { ...symptom, results: once } : symptom, results);
       }

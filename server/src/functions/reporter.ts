@@ -1,35 +1,20 @@
 // Turns a symptom into a finding: shrinks its input, makes that call alone, and says which call it was.
-import { Examiner, isBadAccess } from '../engine/examiner';
+import { Examiner } from '../engine/examiner';
 import type { Fault, Run } from '../engine/types';
 import { Judge } from '../findings/judge';
 import type { DraftStep, Sighting } from '../findings/sighting';
+import { contractFor, type Contract } from './assumptions';
 import type { Result } from './caller';
-import type { Callee, Trial } from './encode';
+import type { Trial } from './encode';
 import { describeCall } from './inputs/describe';
-import { suggestPrecondition } from './inputs/precondition';
 import { shrink } from './inputs/shrink';
 import { findLateUse } from './late-use';
-import type { Call } from './reading/bodies';
-import { faultsOf, passes, type Symptom } from './symptoms';
+import { faultsOf, spread, type Symptom } from './symptoms';
 import { suspectMs, type Workplace } from './workplace';
 
 /** Other inputs may keep the pointer on other lines, or make other use of what was never written. */
 const FURTHER_WITNESSES = 6;
 const MAX_SHRUNK = 8;
-const ON_INPUT: Fault['kind'][] = ['overrun', 'underrun', 'null-deref', 'signal'];
-
-interface Contract {
-  comment: string;
-  /** When it would be true. */
-  condition: string;
-}
-
-const isFreeOfArgument = ({ kind, region }: Fault): boolean => kind === 'invalid-free' && region === 'borrowed';
-
-function spread<T>(items: T[], count: number): T[] {
-  const step = Math.ceil(items.length / count);
-  return items.filter((_, index) => (items.length - 1 - index) % step === 0);
-}
 
 export class Reporter {
   private readonly judge: Judge;
@@ -47,7 +32,7 @@ export class Reporter {
   async report(symptom: Symptom, all: Result[]): Promise<void> {
     const { key, fault, results } = symptom;
     const witnesses = results.map(({ trial }) => trial);
-    const contract = this.contractFor(symptom, all);
+    const contract = contractFor(this.place, symptom, all);
     const isVaried = fault.kind === 'stash' || fault.kind === 'unwritten-read';
     const shrunk = this.shrunk.get(key) ?? 0;
     this.shrunk.set(key, shrunk + 1);
@@ -68,51 +53,6 @@ export class Reporter {
 
   describe({ callee, input }: Pick<Trial, 'callee' | 'input'>): string {
     return describeCall(callee, input);
-  }
-
-  /** A helper may rely on its callers. If the symptom only shows that it does, this says so in a notice. */
-  async noteIfAssumed(symptom: Symptom, all: Result[]): Promise<boolean> {
-    const { subject } = this.place.callee;
-    const calledBy =
-      this.place.callee.calledBy ?? (isFreeOfArgument(symptom.fault) && this.torturedCaller(symptom.fault.returns));
-    if (!calledBy) return false;
-    const contract = this.contractFor(symptom, all);
-    if (!contract && !(await this.dependsOnNumber(symptom))) return false;
-    const { name, location, fromLine, isStatic } = subject.function;
-    const suggestion = contract && { comment: `// ordeal: ${contract.comment}`, file: location.file, line: fromLine };
-    const assumption = contract ? `"${contract.comment}"` : 'that its numbers suit its buffers';
-    const lead = isStatic ? 'It is static, so that' : 'That';
-    const message = `${name} assumes ${assumption}. ${lead} is left to callers such as ${calledBy}.`;
-    this.place.context.tally.notice({ code: 'blind-spot', message, location, suggestion });
-    return true;
-  }
-
-  /** Another of the tortured functions that calls this one, unless some call plainly passes what may not be freed. */
-  private torturedCaller(position: number): string | undefined {
-    const { callee, everyCallee } = this.place;
-    const { function: own, calls } = callee.subject;
-    const callsOf = ({ subject }: Callee): Call[] => subject.calls.filter(({ name }) => name === own.name);
-    const callers = everyCallee.filter((other) => other !== callee && !own.isStatic && callsOf(other).length > 0);
-    if (callers.flatMap(callsOf).some(({ fixedStorage }) => fixedStorage.includes(position))) return undefined;
-    return callers
-      .map(({ subject }) => subject.function.name)
-      .find((name) => !calls.some((call) => call.name === name));
-  }
-
-  /** Whether a buffer is left only for some values of a number that is taken apart, as into digits. */
-  private async dependsOnNumber({ key, fault, results }: Symptom): Promise<boolean> {
-    const { caller, callee, symptoms } = this.place;
-    const isNumber = callee.roles.map(
-      ({ kind }, index) => kind === 'integer' && callee.subject.parameters[index]!.usage.value.has('divided'),
-    );
-    if (!isNumber.includes(true) || !isBadAccess(fault) || fault.region !== 'borrowed' || results[0]?.trial.point)
-      return false;
-    const plainest = spread(results, FURTHER_WITNESSES).map(({ trial: { input } }) => ({
-      callee,
-      input: { ...input, choices: input.choices.map((choice, index) => (isNumber[index] ? 0 : choice)) },
-    }));
-    const made = await caller.screen(plainest, { limitMs: suspectMs(this.place) });
-    return made.some((result) => !symptoms.shows(result, key));
   }
 
   private async shrink(trial: Trial, key: string): Promise<Trial> {
@@ -148,20 +88,6 @@ export class Reporter {
   private named(fault: Fault): Fault {
     const name = this.place.callee.subject.parameters[fault.returns]?.name;
     return fault.region === 'borrowed' && name ? { ...fault, name } : fault;
-  }
-
-  private contractFor({ fault, results }: Symptom, all: Result[]): Contract | undefined {
-    const { name } = this.named(fault);
-    if (isFreeOfArgument(fault)) return { comment: `takes ${name}`, condition: 'it is meant to free that' };
-    // The size of a block is the function's own choice.
-    if (!ON_INPUT.includes(fault.kind) || fault.blockStack || results[0]?.trial.point) return undefined;
-    const inputsOf = (some: Result[]): Trial['input'][] => some.map(({ trial }) => trial.input);
-    const passing = inputsOf(all.filter(passes));
-    // One precondition that covers all of the function's faults is better than one for each.
-    const [precondition] = [all.filter((result) => !passes(result)), results].flatMap(
-      (failing) => suggestPrecondition(this.place.callee, inputsOf(failing), passing) ?? [],
-    );
-    return precondition ? { comment: `require ${precondition}`, condition: 'no caller may pass that' } : undefined;
   }
 
   private async tellStash(run: Run, stash: Fault, trial: Trial): Promise<void> {

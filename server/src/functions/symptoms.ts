@@ -21,6 +21,12 @@ export interface Symptom {
 
 export const weightOf = ({ input }: Trial): number => input.sizes.reduce((sum, size) => sum + size, bytesOf(input));
 
+/** About `count` of the items, evenly apart, with the last among them. */
+export function spread<T>(items: T[], count: number): T[] {
+  const step = Math.ceil(items.length / count);
+  return items.filter((_, index) => (items.length - 1 - index) % step === 0);
+}
+
 /** Once a run has left a buffer on one side, where else it goes there is the same bug. So is a table that it misses. */
 function isEchoOf(earlier: Fault, fault: Fault): boolean {
   if (!isBadAccess(earlier) || !isBadAccess(fault) || earlier.region === 'stack') return false;
