@@ -23,8 +23,9 @@ struct block {
     uint64_t regrowths : 8; // how often realloc has grown it
     uint8_t state : 2;
     uint8_t fenced : 1;
-    uint8_t mark : 2; // the leak search's
-    uint32_t stack;   // 0 if a library allocated it for itself
+    uint8_t is_root : 1; // the runtime's own, which holds a pointer of the user's for a while
+    uint8_t mark : 2;    // the leak search's
+    uint32_t stack;      // 0 if a library allocated it for itself
     union {
         uint32_t frame;      // while live: the call that holds it, see returns.c
         uint32_t free_stack; // once freed

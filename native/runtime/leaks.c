@@ -98,6 +98,10 @@ static struct structure *begin_structure(struct block *block) {
 
 static void take_from_root(struct block *block) {
     search.current = NULL;
+    if (UNLIKELY(block->is_root)) {
+        block->mark = search.mark;
+        return scan_words((struct range){block->start, block_end(block)}, take_from_root);
+    }
     if (block->stack) begin_structure(block);
     take(block);
     follow_pending();
@@ -198,16 +202,21 @@ static void report_structures(enum fault_kind kind) {
     }
 }
 
-static void search_heap(uintptr_t live_stack_start) {
+static bool search_heap(uintptr_t live_stack_start) {
     for (const struct block *block = block_at(1); block < block_at(block_count()); block++)
         if (block->state == BLOCK_LIVE && UNLIKELY(heap_damage(block))) access_check_guards(block, NULL);
-    if (!roots_gather()) return;
+    if (!roots_gather()) return false;
     search.unreached = heap.live_user_blocks;
     mark_reachable(live_stack_start);
     report_structures(FAULT_UNFREED);
-    if (!search.unreached) return;
+    if (!search.unreached) return true;
     group_lost();
     report_structures(FAULT_LEAK);
+    return true;
+}
+
+static void tell_unsearched(void) {
+    if (engaged) report_regardless(&(struct fault_event){.kind = FAULT_UNSEARCHED}, NEWS_OF_A_FAULT);
 }
 
 void leaks_check(uintptr_t live_stack_start) {
@@ -216,10 +225,10 @@ void leaks_check(uintptr_t live_stack_start) {
     int tries = 0;
     while (!heap_try_lock())
         if (++tries > 1000)
-            return;
+            return tell_unsearched();
         else
             pause_ms(1);
-    if (freeze_others()) search_heap(live_stack_start);
+    if (!freeze_others() || !search_heap(live_stack_start)) tell_unsearched();
     heap_unlock();
     freeze_end();
 }

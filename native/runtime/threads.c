@@ -134,8 +134,9 @@ static const pthread_attr_t *widen(const pthread_attr_t *attributes, pthread_att
 
 static int create(pthread_t *handle, const pthread_attr_t *attributes, void *(*start)(void *), void *argument) {
     ensure_started();
-    const struct block *block = heap_allocate(&(struct request){.size = sizeof(struct launch), .alignment = 16});
+    struct block *block = heap_allocate(&(struct request){.size = sizeof(struct launch), .alignment = 16});
     if (!block) return EAGAIN;
+    block->is_root = true;
     struct launch *launch = (struct launch *)block->start;
     *launch = (struct launch){start, argument, lineage_of_next_child()};
     pthread_attr_t copy;

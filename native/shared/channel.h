@@ -108,6 +108,7 @@ enum fault_kind {
     FAULT_SITE,       // in a batch: `signature` is its key, and `size` its call
     FAULT_NO_POOL_REDZONES,
     FAULT_UNSEEN_POOL_BLOCK,
+    FAULT_UNSEARCHED, // leaks could not be looked for
 };
 
 enum fault_flag {

@@ -1,7 +1,7 @@
 // Everything that is done to one subject: the plain run, one against guard pages, and the failure runs.
 import { now } from '../clock';
 import type { Family, Shard, TortureRequest } from '../model';
-import { unexplainedDeath } from './deaths';
+import { unexplainedDeath, whyNoVerdict } from './deaths';
 import { Examiner, isBadAccess, patienceOf } from './examiner';
 import { FailureRuns } from './failure-runs';
 import { Planner } from './plan';
@@ -61,7 +61,7 @@ export class Campaign {
     const { run } = plain;
     this.sites = settings.mayFail ? plain.sites.filter(settings.mayFail) : plain.sites;
     listener.onPlainRun(plain);
-    const loss = plain.lost ?? unexplainedDeath(run);
+    const loss = plain.lost ?? whyNoVerdict(run);
     if (loss) listener.onLoss(loss);
     const neverEnds = run.stop?.reason === 'timeout';
     if (!run.stop && guarded.run.stop?.reason === 'timeout')
@@ -72,7 +72,8 @@ export class Campaign {
     if (!run.end?.faulted) examiner.consider(onlyUnseen(guarded.run, run));
     await examiner.settle();
     if (neverEnds && this.sites.length > 0) listener.onLoss('it did not end, so no call was made to fail');
-    else if (!loss) await this.failPoints(plain, this.failureJob(plain, guarded, limits), examiner);
+    else if (!plain.lost && !unexplainedDeath(run))
+      await this.failPoints(plain, this.failureJob(plain, guarded, limits), examiner);
   }
 
   private limitsAfter(plainMs: number): Limits {

@@ -1,4 +1,4 @@
-// Runs that a signal has ended.
+// Runs that end without a verdict.
 import os from 'node:os';
 import type { Run } from './types';
 
@@ -15,4 +15,11 @@ export function unexplainedDeath({ end }: Run): string | undefined {
   const name = signalName(end.signal);
   if (ORDINARY_SIGNALS.includes(name)) return undefined;
   return `it was killed by ${name === 'SIGXFSZ' ? 'the limit of 1 GiB on a file or output' : name}`;
+}
+
+/** Why nothing can be said of the run's end, if nothing can. */
+export function whyNoVerdict(run: Run): string | undefined {
+  const isUnsearched = run.faults.some(({ kind }) => kind === 'unsearched');
+  const cause = 'it had no descriptor left, or a thread could not be stopped';
+  return isUnsearched ? `leaks could not be looked for, since ${cause}` : unexplainedDeath(run);
 }

@@ -1,6 +1,6 @@
 // Tries points by the fastest means that is true to a fresh start: a sweep where it can, else a replay.
 import type { TortureRequest } from '../model';
-import { unexplainedDeath } from './deaths';
+import { whyNoVerdict } from './deaths';
 import type { Lane } from './lane';
 import type { Session } from './session';
 import type { Job, JobResult, Outcome, Point, Run, Site } from './types';
@@ -80,7 +80,7 @@ export class FailureRuns {
       const doubtful = new Set<Point>();
       const sweep: Job = { ...job, mode: 'sweep', pure: true, rollback: strategy !== 'fork' && !job.fence, plan };
       const { outcomes, lost } = await lane.run(sweep, (run) => {
-        if (unexplainedDeath(run)) doubtful.add(run.point!);
+        if (whyNoVerdict(run)) doubtful.add(run.point!);
         else this.noteRun(run);
       });
       for (let index = 0; index < plan.length; index++) {
@@ -94,7 +94,7 @@ export class FailureRuns {
 
   private noteReplay(point: Point, { run, lost }: JobResult): void {
     if (run.point) this.noteRun(run);
-    const loss = lost ?? unexplainedDeath(run);
+    const loss = lost ?? whyNoVerdict(run);
     if (loss) this.options.onLoss(loss, point);
     else if (run.point) this.count(point);
     else this.missed++;

@@ -122,6 +122,7 @@ export const FAULT_KINDS = [
   'site',
   'no-pool-redzones',
   'unseen-pool-block',
+  'unsearched',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 

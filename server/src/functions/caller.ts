@@ -2,7 +2,7 @@
 import { now } from '../clock';
 import { callTable } from '../engine/calls';
 import type { CampaignSettings } from '../engine/campaign';
-import { unexplainedDeath } from '../engine/deaths';
+import { whyNoVerdict } from '../engine/deaths';
 import type { Lane } from '../engine/lane';
 import type { Fault, Job, Point, Run, Site, Stop } from '../engine/types';
 import { bytesOf, encodeTrials, type Trial } from './encode';
@@ -89,8 +89,8 @@ export class Caller {
       pure: false,
       survey: !trial.point,
     });
-    const death = unexplainedDeath(run);
-    return { trial, faults: run.faults, sites, stop: run.stop, lost: lost ?? death };
+    const loss = whyNoVerdict(run);
+    return { trial, faults: run.faults, sites, stop: run.stop, lost: lost ?? loss };
   }
 
   /** Has no result for a trial that the sweep could not make. */
@@ -106,7 +106,7 @@ export class Caller {
       .finally(() => clearTimeout(timer));
     return trials.map((trial, index) => {
       const run = runs.get(plan[index]);
-      if (lost || outcomes[index] !== 'tried' || (run && unexplainedDeath(run))) return undefined;
+      if (lost || outcomes[index] !== 'tried' || (run && whyNoVerdict(run))) return undefined;
       // A call that a rollback began and a fork made again has told its sites twice.
       const told = new Map(run?.faults.filter(({ kind }) => kind === 'site').map((site) => [site.signature, site]));
       const faults = run?.faults.filter(({ kind }) => kind !== 'site') ?? [];

@@ -184,3 +184,19 @@ test('a run against guard pages that does not end is never clean', async () => {
   ).run();
   expect(report.verdict).toBe('incomplete');
 }, 120_000);
+
+test('a run whose leaks could not be looked for is never clean', async () => {
+  const report = await program(`
+    #include <sys/resource.h>
+    int main(void) { return setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) || !malloc(1); }`).run();
+  expect([report.verdict, report.points.tried]).toEqual(['incomplete', 1]);
+  expect(report.notices[0].message).toContain('leaks could not be looked for');
+});
+
+test("a thread's argument is unfreed, whether or not the thread has started", async () => {
+  const { run } = program(`
+    static void *idle(void *block) { for (;;) pause(); return block; }
+    int main(void) { pthread_t thread; return pthread_create(&thread, NULL, idle, malloc(8)); }`);
+  for (let round = 0; round < 5; round++)
+    expect((await run({ families: ['io'] })).findings).toMatchObject([{ kind: 'unfreed' }]);
+});
