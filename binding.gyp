@@ -11,7 +11,9 @@
       "sources": ["<!@(ls native/addon/*.cc)"],
       "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": ["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "NODE_ADDON_API_CPP_EXCEPTIONS_ALL"],
-      "cflags_cc!": ["-fno-exceptions"]
+      # Node-API needs no more than C++17, which gcc 8 has.
+      "cflags_cc!": ["-fno-exceptions", "-std=gnu++20"],
+      "cflags_cc": ["-std=gnu++17"]
     },
     {
       # Not gyp's shared_library, which would give it a soname: programs must record its whole path.

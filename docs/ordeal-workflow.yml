@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - run: npm install --global ./tools/ordeal.tgz
       # The merge gives the verdict, also on a shard that failed or is missing.
       - run: ordeal run --exhaustive --shard "$SHARD/$SHARDS" --format json >"$RUNNER_TEMP/shard-$SHARD.json" || true
@@ -40,7 +40,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - run: npm install --global ./tools/ordeal.tgz
       - uses: actions/download-artifact@v5
         with:

@@ -103,7 +103,8 @@ async function buildBundles() {
     bundle: true,
     platform: 'node',
     format: 'cjs',
-    target: 'node20',
+    // The extension and its tasks run in VS Code's own Node, which is older than the command's.
+    target: 'node22',
     mainFields: ['module', 'main'],
     external: ['vscode'],
     plugins: [requireBuiltins, shareBuiltins, deferSpawn],

@@ -18,7 +18,7 @@ jobs:
   everything:
     runs-on: ubuntu-24.04
     container:
-      image: node:20-bookworm
+      image: node:26-bookworm
       options: --init --shm-size=1g
     timeout-minutes: 30
     steps:
@@ -68,7 +68,7 @@ jobs:
                 *) more=python3 ;;
               esac
               # shellcheck disable=SC2086
-              dnf install -y $more git tar findutils make gcc gcc-c++ clang cmake meson ninja-build pkgconf zlib-devel
+              dnf install -y $more git tar findutils libatomic make gcc gcc-c++ clang cmake meson ninja-build pkgconf zlib-devel
               if [ "$IMAGE" = almalinux:8 ]; then echo PYTHON=python3.12 >>"$GITHUB_ENV"; fi
               ;;
             archlinux:*)
@@ -78,7 +78,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
       - run: npm run setup
       - run: node scripts/matrix.mjs "$COMPILER"
         env:

@@ -1,10 +1,14 @@
 import fs from 'node:fs';
 import { UserError } from './user-error';
 
+/** The extension and its tasks run in VS Code's own Node. */
+const OLDEST_EDITOR_NODE = 22;
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', win32: 'Windows' };
 
 export function requireSupportedPlatform(): void {
   const { platform, arch } = process;
+  if (parseInt(process.versions.node) < OLDEST_EDITOR_NODE)
+    throw new UserError(`Ordeal needs Node 26 or later, and this is ${process.version}. Upgrade it.`);
   if (platform !== 'linux') {
     const ways = `${platform === 'win32' ? 'in WSL, ' : ''}in a dev container or over SSH`;
     throw new UserError(`Ordeal needs Linux, and this is ${SYSTEM_NAMES[platform] ?? platform}. Run it ${ways}.`);

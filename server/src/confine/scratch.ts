@@ -33,22 +33,11 @@ function unlockFolders(folder: Buffer): void {
   }
 }
 
-/** Most scratch folders are, and loading rmSync takes as long as a small program's failure runs. */
-function removeIfEmpty(folder: string): boolean {
-  try {
-    fs.rmdirSync(folder);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Removes a file or folder, even if a program took away the permission to. Links are not followed. */
 export function removeTree(target: string): void {
   const status = fs.lstatSync(target, { throwIfNoEntry: false });
   if (!status) return;
   if (!status.isDirectory()) return fs.unlinkSync(target);
-  if (removeIfEmpty(target)) return;
   try {
     fs.rmSync(target, { recursive: true, force: true });
   } catch {

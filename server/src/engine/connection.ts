@@ -66,8 +66,8 @@ export class Connection {
     options: LaneOptions,
     private readonly surroundings: Surroundings,
   ) {
-    let noteExit: () => void;
-    this.exited = new Promise((resolve) => (noteExit = resolve));
+    const { promise, resolve: noteExit } = Promise.withResolvers<void>();
+    this.exited = promise;
     this.decoder = new EventDecoder(surroundings.lastingPath);
     this.native = new (addon().Lane)(options, (waitStatus) => {
       if (waitStatus !== undefined) {

@@ -84,11 +84,8 @@ export class FunctionTorture {
         context.count(site, tried.get(site) ?? 0, this.place.callee.subject.function.name);
     }
     // Each call that leads to a symptom is one of its triggers. One that is enough when it fails once comes first.
-    const byTrigger = new Map<number, Result[]>();
-    for (const result of calls.results.filter(({ faults }) => faults.length > 0)) {
-      const { key } = result.trial.point!.site;
-      if (!byTrigger.get(key)?.push(result)) byTrigger.set(key, [result]);
-    }
+    const faulty = calls.results.filter(({ faults }) => faults.length > 0);
+    const byTrigger = Map.groupBy(faulty, ({ trial }) => trial.point!.site.key);
     for (const results of byTrigger.values()) {
       for (const symptom of symptoms.among(results)) {
         if (known.some(({ key }) => key === symptom.key) && symptom.fault.kind !== 'unwritten-read') continue;

@@ -121,11 +121,9 @@ function callLenses(context: Context, uri: string): CodeLens[] {
   const consequences = consequenceLenses(context, uri);
   const hasConsequence = ({ start }: Range): boolean =>
     consequences.some(({ range }) => range.start.line === start.line);
-  const byLine = new Map<number, ReachedCall[]>();
-  for (const call of reachedCalls(context, uri).filter(({ range, points }) => points > 0 && !hasConsequence(range))) {
-    byLine.set(call.range.start.line, [...(byLine.get(call.range.start.line) ?? []), call]);
-  }
-  return [...consequences, ...[...byLine.values()].map(survivalLens)];
+  const survived = reachedCalls(context, uri).filter(({ range, points }) => points > 0 && !hasConsequence(range));
+  const byLine = Map.groupBy(survived, ({ range }) => range.start.line);
+  return [...consequences, ...byLine.values().map(survivalLens)];
 }
 
 export function provideLenses(context: Context): void {

@@ -52,16 +52,13 @@ export function localDeclarations(definition: Node): Declared[] {
 }
 
 export class Pointers {
-  readonly #declared = new Map<string, Declared[]>();
+  readonly #declared: Map<string, Declared[]>;
 
   constructor(
     declarations: Declared[],
     private readonly outer?: Pointers,
   ) {
-    for (const declared of declarations) {
-      const key = `${declared.space} ${declared.name}`;
-      if (!this.#declared.get(key)?.push(declared)) this.#declared.set(key, [declared]);
-    }
+    this.#declared = Map.groupBy(declarations, ({ space, name }) => `${space} ${name}`);
   }
 
   isPointer(expression: Node): boolean {

@@ -29,11 +29,8 @@ export function programsOf(site: Site, projects: Map<string, TestRun[]>): Candid
   const libraries = made.filter(([, { type }]) => type === 'shared');
   const tests = [...projects.values()].flat();
 
-  const copies = new Map<string, Made[]>();
-  for (const entry of made.filter(([, { type }]) => type === 'executable').sort(([a], [b]) => a.length - b.length)) {
-    const key = `${path.basename(entry[0])} ${entry[1].marks.join()}`;
-    copies.set(key, [...(copies.get(key) ?? []), entry]);
-  }
+  const executables = made.filter(([, { type }]) => type === 'executable').sort(([a], [b]) => a.length - b.length);
+  const copies = Map.groupBy(executables, ([file, { marks }]) => `${path.basename(file)} ${marks.join()}`);
   const groups = [...copies.values()] as [Made, ...Made[]][];
   const basenames = groups.map(([[file]]) => path.basename(file));
 

@@ -39,15 +39,12 @@ export class Bodies {
   readonly definitions: Definition[];
   /** The replacement text of each macro. */
   readonly macros = new Map<string, string>();
-  private readonly byName = new Map<string, Definition[]>();
+  private readonly byName: Map<string, Definition[]>;
   private readonly bodies = new Map<Definition, Body>();
 
   constructor(region: Region) {
     this.definitions = definitionsIn(region);
-    for (const definition of this.definitions) {
-      const { name } = definition.function;
-      this.byName.set(name, [...(this.byName.get(name) ?? []), definition]);
-    }
+    this.byName = Map.groupBy(this.definitions, (definition) => definition.function.name);
     for (const macro of region.root.descendantsOfType(['preproc_def', 'preproc_function_def'])) {
       this.macros.set(field(macro, 'name')?.text ?? '', field(macro, 'value')?.text.trim() ?? '');
     }
@@ -56,12 +53,8 @@ export class Bodies {
   of(definition: Definition): Body {
     let body = this.bodies.get(definition);
     if (body) return body;
-    this.bodies.set(definition, (body = { ...definition, occurrences: new Map(), calls: [] }));
-    for (const node of definition.body.descendantsOfType('identifier')) {
-      const known = body.occurrences.get(node.text);
-      if (known) known.push(node);
-      else body.occurrences.set(node.text, [node]);
-    }
+    const occurrences = Map.groupBy(definition.body.descendantsOfType('identifier'), ({ text }) => text);
+    this.bodies.set(definition, (body = { ...definition, occurrences, calls: [] }));
     for (const call of definition.body.descendantsOfType('call_expression')) body.calls.push(readCall(call, body));
     return body;
   }
