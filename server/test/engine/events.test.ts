@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EventDecoder } from '../../src/engine/events';
 import { Planner } from '../../src/engine/plan';
@@ -44,8 +44,8 @@ function recordsOf({ module, stackKey, offsets, fault, planIndex }) {
   ];
 }
 
-test('a fault comes out as it went in, however the log is taken in pieces', () => {
-  fc.assert(
+test('a fault comes out as it went in, however the log is taken in pieces', async () => {
+  await fc.assert(
     fc.property(story, fc.nat(3), (told, cut) => {
       const records = recordsOf(told);
       const decoder = new EventDecoder((path) => path);
@@ -59,8 +59,8 @@ test('a fault comes out as it went in, however the log is taken in pieces', () =
   );
 });
 
-test('a fault whose stack is missing is not passed on, and the loss is noted', () => {
-  fc.assert(
+test('a fault whose stack is missing is not passed on, and the loss is noted', async () => {
+  await fc.assert(
     fc.property(story, fc.nat(1), (told, missing) => {
       const decoder = new EventDecoder((path) => path);
       expect(decoder.decode(Buffer.concat(recordsOf(told).toSpliced(missing, 1)))).toEqual([]);
@@ -70,9 +70,9 @@ test('a fault whose stack is missing is not passed on, and the loss is noted', (
   );
 });
 
-test('a log that the program has scribbled on gives only whole events', () => {
+test('a log that the program has scribbled on gives only whole events', async () => {
   const scribbles = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(story, scribbles, (told, changes) => {
       const log = Buffer.concat(recordsOf(told));
       for (const [at, value] of changes) log[at % log.length] = value;
@@ -97,9 +97,9 @@ test('the essential points are the first three, the powers of two and the last',
     ]);
 });
 
-test('shards and batches share out every point exactly once', () => {
+test('shards and batches share out every point exactly once', async () => {
   const counts = fc.array(fc.integer({ min: 1, max: 70 }), { maxLength: 6 });
-  fc.assert(
+  await fc.assert(
     fc.property(counts, fc.integer({ min: 1, max: 5 }), fc.integer({ min: 1, max: 50 }), (sizes, count, batch) => {
       const sites = sitesOf(sizes);
       const whole = [...new Planner(sites).batches(1000, true)].flat();

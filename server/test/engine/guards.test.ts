@@ -1,5 +1,5 @@
 // Seeded properties of the guard heap and the shadow map, each against a model of its own.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,7 +9,7 @@ const SEED = 20270104;
 const TYPES = { 1: 'char', 2: 'short', 4: 'int', 8: 'long' };
 
 test('the heap keeps blocks apart, aligned, guarded and intact through random operations', async () => {
-  const scenarios = fc.sample(fc.nat(), { seed: SEED, numRuns: 6 }).map((seed) => ({ args: [String(seed)] }));
+  const scenarios = (await fc.sample(fc.nat(), { seed: SEED, numRuns: 6 })).map((seed) => ({ args: [String(seed)] }));
   const { json } = sandbox({
     'model.c': fs.readFileSync(path.join(__dirname, 'fixtures/heap-model.c')),
     'ordeal.json': JSON.stringify({ scenarios, fail: ['thread'] }),
@@ -54,7 +54,7 @@ function functionOf({ home, size, width, offset, byLibc }, index) {
 }
 
 test('a read is reported exactly if it leaves its object, and on the right side', async () => {
-  const accesses = fc.sample(access, { seed: SEED, numRuns: 400 });
+  const accesses = await fc.sample(access, { seed: SEED, numRuns: 400 });
   const main = `int main(void) { ${accesses.map((_, index) => `f${index}();`).join(' ')} return 0; }`;
   const head = ['#include <stdlib.h>', '#include <string.h>', 'static long sink[1];'];
   const { json } = sandbox({ 'reads.c': [...head, ...accesses.map(functionOf), main].join('\n') });

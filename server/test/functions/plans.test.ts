@@ -1,5 +1,5 @@
 import { execaSync } from 'execa';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -129,7 +129,7 @@ describe('inputs', () => {
     expect(generateInputs(plans.sum, 7).further).not.toEqual(generateInputs(plans.sum, 8).further);
   });
 
-  test('are honest whatever the seed: lengths are true, strings hold no zero, indexes are in range', () => {
+  test('are honest whatever the seed: lengths are true, strings hold no zero, indexes are in range', async () => {
     const holdsZero = (bytes, size) => (size === 1 ? bytes : new Int32Array(Uint8Array.from(bytes).buffer)).includes(0);
     const isHonest = ({ roles }, input) =>
       roles.every(
@@ -138,7 +138,7 @@ describe('inputs', () => {
           !(role.terminator === 'after' && holdsZero(input.contents[index], role.element.size)) &&
           !(role.kind === 'position' && !(numberFor(role, index, input) < input.sizes[role.dimension])),
       );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.nat(), fc.constantFrom(...Object.values(plans)), (seed, plan) =>
         Object.values(generateInputs(plan, seed))
           .flat()

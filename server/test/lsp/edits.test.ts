@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { writeFiles } from '../../../scripts/lib/project.mjs';
@@ -35,13 +35,13 @@ test('a location with no column is its line without the indentation', () => {
   expect(underlined('', { file: 'a.c', line: 1 }, '')).toBe('1 ');
 });
 
-test('whatever lines come before and after, the range stays on its expression', () => {
+test('whatever lines come before and after, the range stays on its expression', async () => {
   const lines = fc.array(fc.constantFrom('}\n', '\n', 'int a;\n', '  free(p);\n', '// é😀\n'));
   const property = fc.property(lines, lines, (above, below) => {
     const after = [...above, BEFORE, ...below].join('');
     expect(underlined(after)).toBe(`${above.length + 2} malloc(n)`);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("last time's failed calls and the edited functions go first, at their new lines", async () => {

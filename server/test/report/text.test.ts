@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { excerpt } from '../../src/report/excerpt';
@@ -123,8 +123,8 @@ describe("users' text stays text", () => {
       { seed: 1 },
     );
 
-  test('in the terminal report', () => {
-    forAll((sample, text) => {
+  test('in the terminal report', async () => {
+    await forAll((sample, text) => {
       const plain = renderText(sample, style({ detail: 'verbose', sourceLine: () => text }));
       const coloured = renderText(sample, style({ detail: 'verbose', sourceLine: () => text, colour: true }));
       expect(plain).not.toMatch(CONTROL);
@@ -133,8 +133,8 @@ describe("users' text stays text", () => {
     });
   });
 
-  test('in JSON, which loses nothing', () => {
-    forAll((sample) => {
+  test('in JSON, which loses nothing', async () => {
+    await forAll((sample) => {
       expect(printableJson(sample)).not.toMatch(CONTROL);
       expect(JSON.parse(printableJson(sample))).toEqual(sample);
     });
