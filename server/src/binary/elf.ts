@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { inflateSync } from 'node:zlib';
 import { Cursor, stringAt } from './cursor';
 
 export interface Section {
@@ -138,7 +137,9 @@ export class Elf {
   debugSection(name: string): Buffer {
     const section = this.hasDebugSection(name) ? this.sectionNamed(name) : undefined;
     let bytes = this.contents(section);
-    if (section && section.flags & SECTION_IS_COMPRESSED) bytes = inflateSync(bytes.subarray(COMPRESSION_HEADER_SIZE));
+    // Few sections are compressed, and loading zlib would slow every start.
+    if (section && section.flags & SECTION_IS_COMPRESSED)
+      bytes = process.getBuiltinModule('node:zlib').inflateSync(bytes.subarray(COMPRESSION_HEADER_SIZE));
     const relocations = this.sectionNamed(`.rela${name}`);
     if (section && relocations && this.type === 'relocatable') this.relocate(bytes, relocations);
     return bytes;

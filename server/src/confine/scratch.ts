@@ -33,11 +33,22 @@ function unlockFolders(folder: Buffer): void {
   }
 }
 
+/** Most scratch folders are, and rmSync's first call is slow enough to show in a small program's run. */
+function removeIfEmpty(folder: string): boolean {
+  try {
+    fs.rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Removes a file or folder, even if a program took away the permission to. Links are not followed. */
 export function removeTree(target: string): void {
   const status = fs.lstatSync(target, { throwIfNoEntry: false });
   if (!status) return;
   if (!status.isDirectory()) return fs.unlinkSync(target);
+  if (removeIfEmpty(target)) return;
   try {
     fs.rmSync(target, { recursive: true, force: true });
   } catch {
