@@ -189,3 +189,10 @@ test('a text is parsed once for questions in a row, and again when many others h
   const again = await treeOf(0);
   expect([again.tree === first.tree, again.text]).toEqual([false, 'int name0;']);
 });
+
+test('a long file is cut between functions that no blank line parts, and never before an else', async () => {
+  const define = (_, index) => `int f${index}(int a) {\nif (a) {\na++;\n}\nelse if(!a) {\na--;\n}\nreturn a;\n}\n`;
+  const source = new SourceFile('dense.c', Buffer.from(Array.from({ length: 1500 }, define).join('')));
+  expect(await source.collect(({ root }) => [root.hasError])).toEqual([false, false, false, false]);
+  expect(await source.functions()).toHaveLength(1500);
+});

@@ -6,6 +6,7 @@ import {
   type ServerCapabilities,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
+import { expectManyParses } from '../source/parser';
 import { provideCodeActions } from './code-actions';
 import { provideCommands } from './commands';
 import { Context, type Settings } from './context';
@@ -21,6 +22,7 @@ import { CallsRequest, COMMANDS, type InitializationOptions, TestsRequest } from
 import { OVERTAKEN } from './queue';
 import { restWhenQuiet } from './rest';
 
+expectManyParses();
 const connection = createConnection();
 const context = new Context(connection);
 const { documents } = context;

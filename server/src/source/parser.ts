@@ -5,6 +5,7 @@ import { asset } from '../assets';
 /** Beside the newest tree, which may be of any size. */
 const [KEPT_TREES, KEPT_LENGTH] = [16, 250_000];
 
+let isLongLived = false;
 let loading: Promise<Parser> | undefined;
 /** Oldest first. Each location of each finding is a question, and most are about the same few texts. */
 const recentTrees = new Map<string, Tree>();
@@ -16,9 +17,14 @@ function stopOptimisingWebAssembly(): void {
   process.prependOnceListener('exit', () => v8.setFlagsFromString('--wasm-dynamic-tiering --wasm-tier-up'));
 }
 
+/** A server parses at every key, so optimising pays. */
+export function expectManyParses(): void {
+  isLongLived = true;
+}
+
 async function load(): Promise<Parser> {
   const { Language, Parser } = await import('web-tree-sitter');
-  stopOptimisingWebAssembly();
+  if (!isLongLived) stopOptimisingWebAssembly();
   await Parser.init({ locateFile: asset });
   return new Parser().setLanguage(await Language.load(asset('tree-sitter-c.wasm')));
 }

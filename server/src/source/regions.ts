@@ -19,7 +19,8 @@ export class Region {
 
 /** Cuts a long file between functions, so that a question about one line never parses an amalgamation. */
 export function splitIntoRegions({ text }: SourceText): Span[] {
-  const endOfFunction = /\n\}\r?\n(?=\r?\n)/g;
+  // Before a blank line or the head of another definition.
+  const endOfFunction = /\n\}\r?\n(?=\r?\n|(?!else\b)\w+ [\w *]*\w\([^;{}]*\)\s*\{)/g;
   const regions: Span[] = [];
   let start = 0;
   do {
