@@ -19,6 +19,11 @@ NUMBER(double, strtod, (const char *text, char **end))
 NUMBER(float, strtof, (const char *text, char **end))
 ALIAS(strtoll, strtol);
 ALIAS(strtoull, strtoul);
+// What those four become under _GNU_SOURCE or C23, from glibc 2.38.
+NUMBER(long, __isoc23_strtol, (const char *text, char **end, int base), base)
+NUMBER(unsigned long, __isoc23_strtoul, (const char *text, char **end, int base), base)
+ALIAS(__isoc23_strtoll, __isoc23_strtol);
+ALIAS(__isoc23_strtoull, __isoc23_strtoul);
 
 WRAP(double, atof, (const char *text)) {
     char *stop;

@@ -200,3 +200,11 @@ test("a thread's argument is unfreed, whether or not the thread has started", as
   for (let round = 0; round < 5; round++)
     expect((await run({ families: ['io'] })).findings).toMatchObject([{ kind: 'unfreed' }]);
 });
+
+test("the poisoning macro of AddressSanitizer's own header is honoured", async () => {
+  const report = await program(`
+    #include <sanitizer/asan_interface.h>
+    static char table[64];
+    int main(void) { volatile char *bytes = table; ASAN_POISON_MEMORY_REGION(table, 64); return bytes[8]; }`).run();
+  expect(labels(report)).toEqual(['use-after-free 4']);
+});

@@ -1,14 +1,15 @@
 // One failure run leaves poison in a frame that has returned. A later one, too large to roll back, uses that memory.
 // RUN: --jobs 1 clean-poison-left-on-the-stack.c
-#include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
+
+void __asan_poison_memory_region(void const volatile *start, size_t size);
 
 static char table[64];
 
 static void give_up(void) {
     char scratch[16384];
-    ASAN_POISON_MEMORY_REGION(scratch + 64, sizeof scratch - 64);
+    __asan_poison_memory_region(scratch + 64, sizeof scratch - 64);
 }
 
 static void clean_up(void) {
@@ -17,7 +18,7 @@ static void clean_up(void) {
 }
 
 int main(void) {
-    ASAN_POISON_MEMORY_REGION(table, sizeof table);
+    __asan_poison_memory_region(table, sizeof table);
     char *large = malloc(8 << 20);
     if (!large) large = malloc(1 << 10);
     if (!large) return give_up(), 1;
