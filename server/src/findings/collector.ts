@@ -125,10 +125,9 @@ export class Collector {
     }
     const frame = { ...first.frame, line: Math.min(...aim.loop) };
     // Clang may give a loop's first instructions the line of the statement before it.
-    const location = await this.sources.get(frame.file)?.loopAround(aim.loop.filter((line) => line > frame.line));
-    if (location) return { location, frame: { ...frame, line: location.line } };
-    // A loop made of goto: its first line is the same in every run.
-    return { location: { file: frame.file, line: frame.line }, frame };
+    const loop = await this.sources.get(frame.file)?.loopAround(aim.loop.filter((line) => line > frame.line));
+    // Else a loop made of goto: its first line is the same in every run.
+    return { location: loop ?? { file: frame.file, line: frame.line }, frame };
   }
 
   private async expression({ frame: { file, line }, byteColumn }: Spot, aim: 'call' | 'access'): Promise<Location> {
